@@ -1,0 +1,102 @@
+import { own, suggestion } from "../core/names.ts"
+import type { Plan } from "../core/plan/plan.ts"
+import type { ConfigProblem, KeyPath } from "./problem.ts"
+
+type Section = "jobs" | "datasets" | "channels"
+
+/** "nas-kinds.name" → "nas-kinds". Dataset and column names may both hold dots, so the known name decides. */
+function datasetOf(plan: Plan, reference: string): string {
+  const known = Object.keys(plan.datasets).filter((name) => reference.startsWith(`${name}.`))
+  return known.sort((a, b) => b.length - a.length)[0] ?? reference.replace(/\.[^.]*$/, "")
+}
+
+function unknownNames(plan: Plan): ConfigProblem[] {
+  const problems: ConfigProblem[] = []
+  const expect = (section: Section, path: KeyPath, used: string | readonly string[] | undefined): void => {
+    for (const name of [used ?? []].flat().filter((name) => !Object.hasOwn(plan[section], name))) {
+      const hint = suggestion(name, Object.keys(plan[section]))
+      problems.push({
+        path,
+        message: `${path.join(".")} names no ${section.slice(0, -1)}: "${name}". ${hint}`,
+      })
+    }
+  }
+  const ownChannels = (notify: readonly string[]): readonly string[] => (notify === plan.notify ? [] : notify)
+
+  expect("channels", ["notify"], plan.notify)
+  expect("channels", ["digest", "notify"], plan.digest?.notify)
+  for (const job of Object.values(plan.jobs)) {
+    const at = (key: string): KeyPath => ["jobs", job.name, key]
+    const copied = job.copy ? [job.copy.from, job.copy.to] : []
+    expect("datasets", at("copy"), copied)
+    for (const key of ["reads", "produces"] as const) {
+      expect(
+        "datasets",
+        at(key),
+        job[key].filter((name) => !copied.includes(name)),
+      )
+    }
+    expect("jobs", at("after"), job.after)
+    expect("channels", at("wake"), job.wake)
+    expect("channels", at("notify"), ownChannels(job.notify))
+  }
+  for (const dataset of Object.values(plan.datasets)) {
+    const at = (...keys: string[]): KeyPath => ["datasets", dataset.name, ...keys]
+    expect("datasets", at("mirrors"), dataset.mirrors)
+    expect("channels", at("notify"), ownChannels(dataset.notify))
+    for (const [column, target] of Object.entries(dataset.references)) {
+      expect("datasets", at("references", column), datasetOf(plan, target))
+    }
+  }
+  for (const reader of Object.values(plan.readers))
+    expect("datasets", ["readers", reader.name, "reads"], reader.reads)
+  return problems
+}
+
+function clashingRenames(plan: Plan): ConfigProblem[] {
+  return (["jobs", "datasets", "channels"] as const).flatMap((section) => {
+    const taken = new Set(Object.keys(plan[section]))
+    return Object.values<{ name: string; was: readonly string[] }>(plan[section]).flatMap(({ name, was }) =>
+      was.flatMap((old) => {
+        if (taken.size < taken.add(old).size) return []
+        const path = [section, name, "was"]
+        return [
+          {
+            path,
+            message: `${path.join(".")} names "${old}", which is still in use. Remove one of the two.`,
+          },
+        ]
+      }),
+    )
+  })
+}
+
+function afterLoops(plan: Plan): ConfigProblem[] {
+  const cleared = new Set<string>()
+  const loopFrom = (name: string, trail: readonly string[]): string[] | undefined => {
+    if (trail.includes(name)) return [...trail.slice(trail.indexOf(name)), name]
+    if (cleared.has(name)) return undefined
+    for (const earlier of own(plan.jobs, name)?.after ?? []) {
+      const loop = loopFrom(earlier, [...trail, name])
+      if (loop) return loop
+    }
+    cleared.add(name)
+    return undefined
+  }
+  for (const name of Object.keys(plan.jobs)) {
+    const loop = loopFrom(name, [])
+    if (loop)
+      return [
+        {
+          path: ["jobs", loop[0] ?? name, "after"],
+          message: `These jobs wait for each other: ${loop.join(" after ")}. Remove one link.`,
+        },
+      ]
+  }
+  return []
+}
+
+/** What the schema cannot see: names that must exist elsewhere in the config. */
+export function referenceProblems(plan: Plan): ConfigProblem[] {
+  return [...unknownNames(plan), ...clashingRenames(plan), ...afterLoops(plan)]
+}

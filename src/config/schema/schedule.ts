@@ -1,0 +1,3 @@
+import { list, text } from "./values.ts"
+
+export const schedules = list(text)

@@ -1,0 +1,1 @@
+export { StopgapError } from "./core/errors.ts"

@@ -1,0 +1,18 @@
+import type { Plan } from "./core/plan/plan.ts"
+import type { Clock } from "./core/time.ts"
+import type { Secrets } from "./host/secrets.ts"
+import type { Store } from "./store/port.ts"
+
+/** Enough to read datasets and start commands. */
+export interface Setting {
+  readonly plan: Plan
+  readonly secrets: Secrets
+  readonly clock: Clock
+  /** Set when the config is broken and `plan` is the last good one. */
+  readonly configProblem?: string
+}
+
+/** What every service is handed. */
+export interface Project extends Setting {
+  readonly store: Store
+}
