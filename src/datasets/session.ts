@@ -1,0 +1,67 @@
+import { mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import type { Secrets } from "../host/secrets.ts"
+import type { DuckDb } from "./engines/duckdb.ts"
+import type { Context } from "./port.ts"
+
+/** One look at any number of datasets. They share its connections and its scratch folder. */
+export interface Session {
+  context(signal?: AbortSignal): Context
+  close(): Promise<void>
+}
+
+export function openSession(dir: string, secrets: Secrets): Session {
+  const things = new Map<string, Promise<unknown>>()
+  const closers: (() => unknown)[] = []
+  let scratch: string | undefined
+  let scratchFiles = 0
+
+  const removeScratch = (): void => {
+    if (scratch) rmSync(scratch, { recursive: true, force: true })
+  }
+
+  const scratchPath = (name: string): string => {
+    if (!scratch) {
+      scratch = mkdtempSync(join(tmpdir(), "stopgap-"))
+      process.once("exit", removeScratch)
+    }
+    return join(scratch, `${++scratchFiles}-${name}`)
+  }
+
+  const shared: Context["shared"] = <Thing>(
+    key: string,
+    make: () => Promise<Thing>,
+    close?: (thing: Thing) => unknown,
+  ) => {
+    if (!things.has(key)) {
+      const making = make()
+      things.set(key, making)
+      if (close) closers.push(() => making.then(close))
+    }
+    return things.get(key) as Promise<Thing>
+  }
+
+  const duckdb = (): Promise<DuckDb> =>
+    shared(
+      "duckdb",
+      async () => (await import("./engines/duckdb.ts")).openDuckDb(scratchPath("spill")),
+      (engine) => engine.close(),
+    )
+
+  return {
+    context: (signal = new AbortController().signal) => ({
+      dir,
+      secrets,
+      signal,
+      duckdb,
+      scratchPath,
+      shared,
+    }),
+    async close() {
+      await Promise.allSettled(closers.map((close) => close()))
+      removeScratch()
+      process.off("exit", removeScratch)
+    },
+  }
+}
