@@ -67,6 +67,11 @@ export interface Provenance {
   readonly warnings?: readonly string[]
   /** The columns are whatever its records happen to have, as in notes and JSON, so `where` may name one that none has. */
   readonly isSchemaless?: boolean
+  /**
+   * For a source that was opened in a hurry. When a query over it fails, it may answer with a more careful
+   * reading, and the work starts again, once. Undefined when the error is not its own.
+   */
+  recover?(error: unknown): Promise<Source | undefined>
 }
 
 export interface Unread {
