@@ -2,10 +2,10 @@ import { findConfig } from "./config/find.ts"
 import { loadConfig, planWithoutConfig } from "./config/load.ts"
 import type { Plan } from "./core/plan/plan.ts"
 import type { Clock } from "./core/time.ts"
-import type { Environment } from "./host/paths.ts"
+import { type Environment, userFolder } from "./host/paths.ts"
 import { secretsOf } from "./host/secrets.ts"
 import type { Project, Setting } from "./project.ts"
-import { openProjectStore, storeAddress } from "./store/address.ts"
+import { openStoreAt, storeAddress } from "./store/address.ts"
 
 export interface OpenOptions {
   readonly config?: string
@@ -15,8 +15,15 @@ export interface OpenOptions {
   readonly clock?: Clock
 }
 
-export function settingOf(plan: Plan, { env = process.env, clock = Date.now }: OpenOptions): Setting {
-  return { plan, clock, secrets: secretsOf(plan, env) }
+export function settingOf(plan: Plan, options: OpenOptions): Setting {
+  const { cwd = process.cwd(), env = process.env, clock = Date.now } = options
+  return {
+    plan,
+    clock,
+    secrets: secretsOf(plan, env),
+    address: storeAddress(plan, options.store, cwd, env),
+    stateFolder: userFolder("STATE", env),
+  }
 }
 
 /** Finds and loads the config. With none, the plan is empty and paths resolve from the working directory. */
@@ -29,10 +36,10 @@ export async function openSetting(options: OpenOptions): Promise<Setting> {
 }
 
 /** The caller closes `project.store`. */
-export async function openProject(options: OpenOptions, setting?: Setting): Promise<Project> {
-  const opened = setting ?? (await openSetting(options))
-  return {
-    ...opened,
-    store: await openProjectStore(storeAddress(opened.plan, opened.secrets, options), opened.plan),
-  }
+export async function connect(setting: Setting): Promise<Project> {
+  return { ...setting, store: await openStoreAt(setting.address, setting.plan, setting.secrets) }
+}
+
+export async function openProject(options: OpenOptions): Promise<Project> {
+  return connect(await openSetting(options))
 }

@@ -2,6 +2,9 @@ import { statSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { type Environment, resolvePath, userFolder } from "../host/paths.ts"
 
+/** Named as the config, this turns the search off. */
+export const NO_CONFIG = "/dev/null"
+
 const FILE_NAMES = ["stopgap.yaml", "stopgap.yml"]
 
 /** A config runs commands, so one that another user left in a shared folder such as /tmp is passed over. */
@@ -18,7 +21,7 @@ function trustedConfigIn(folder: string): string | undefined {
 
 export function findConfig(named: string | undefined, cwd: string, env: Environment): string | undefined {
   const explicit = named ?? env.STOPGAP_CONFIG
-  if (explicit) return resolvePath(cwd, explicit)
+  if (explicit) return explicit === NO_CONFIG ? undefined : resolvePath(cwd, explicit)
   for (let folder = cwd; ; folder = dirname(folder)) {
     const found = trustedConfigIn(folder)
     if (found) return found

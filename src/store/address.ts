@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { StopgapError } from "../core/errors.ts"
+import type { Template } from "../core/plan/common.ts"
 import type { Plan } from "../core/plan/plan.ts"
 import { type Environment, resolvePath, userFolder } from "../host/paths.ts"
 import type { Secrets } from "../host/secrets.ts"
@@ -9,27 +10,32 @@ import type { Store } from "./port.ts"
 import { openSqliteStore } from "./sqlite.ts"
 
 export interface StoreAddress {
-  /** An absolute path, or a postgres:// URL. */
-  readonly location: string
-  readonly origin: "named" | "beside-config" | "user"
+  /** An absolute path or a postgres:// URL; from the config, it may still hold `${NAME}`. */
+  readonly written: Template
+  readonly origin: "given" | "config" | "beside-config" | "user"
 }
 
 const facts = documents<string>("store")
 
+function absolute(from: string, location: string): string {
+  return /^postgres(ql)?:\/\//.test(location) ? location : resolvePath(from, location)
+}
+
 export function storeAddress(
   plan: Plan,
-  secrets: Secrets,
-  { store, cwd = process.cwd(), env = process.env }: { store?: string; cwd?: string; env?: Environment },
+  given: string | undefined,
+  cwd: string,
+  env: Environment,
 ): StoreAddress {
-  const named = (from: string, written: string): StoreAddress => ({
-    location: /^postgres(ql)?:\/\//.test(written) ? written : resolvePath(from, written),
-    origin: "named",
-  })
-  const given = store ?? env.STOPGAP_STORE
-  if (given) return named(cwd, given)
-  if (plan.store) return named(plan.dir, secrets.expand(plan.store))
-  if (plan.project) return { location: join(plan.dir, ".stopgap", "stopgap.db"), origin: "beside-config" }
-  return { location: join(userFolder("STATE", env), "stopgap.db"), origin: "user" }
+  const explicit = given ?? env.STOPGAP_STORE
+  if (explicit) return { written: absolute(cwd, explicit), origin: "given" }
+  if (plan.store)
+    return {
+      written: plan.store.startsWith("${") ? plan.store : absolute(plan.dir, plan.store),
+      origin: "config",
+    }
+  if (plan.project) return { written: join(plan.dir, ".stopgap", "stopgap.db"), origin: "beside-config" }
+  return { written: join(userFolder("STATE", env), "stopgap.db"), origin: "user" }
 }
 
 function ignoreInGit(folder: string): void {
@@ -59,11 +65,16 @@ async function claimFor(store: Store, project: string): Promise<void> {
   )
 }
 
-export async function openProjectStore({ location, origin }: StoreAddress, plan: Plan): Promise<Store> {
+export async function openStoreAt(
+  { written, origin }: StoreAddress,
+  plan: Plan,
+  secrets: Secrets,
+): Promise<Store> {
+  const location = origin === "config" ? absolute(plan.dir, secrets.expand(written)) : written
   if (origin === "beside-config") ignoreInGit(dirname(location))
   const store = await openSqliteStore(location)
   try {
-    if (origin === "named" && plan.project) await claimFor(store, plan.project)
+    if ((origin === "given" || origin === "config") && plan.project) await claimFor(store, plan.project)
     return store
   } catch (error) {
     await store.close()

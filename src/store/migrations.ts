@@ -21,9 +21,9 @@ const MIGRATIONS: readonly ((dialect: SchemaDialect) => readonly string[])[] = [
     "CREATE INDEX history_by_subject ON history (kind, subject, seq)",
     "CREATE INDEX history_by_kind ON history (kind, seq)",
     `CREATE TABLE runs (
-      seq ${sequence}, id TEXT NOT NULL UNIQUE, job TEXT NOT NULL, started_at BIGINT NOT NULL,
+      seq ${sequence}, id TEXT NOT NULL UNIQUE, job TEXT NOT NULL, place BIGINT NOT NULL,
       outcome TEXT NOT NULL, body TEXT NOT NULL, output TEXT)`,
-    "CREATE INDEX runs_by_job ON runs (job, started_at, seq)",
+    "CREATE INDEX runs_by_job ON runs (job, place)",
     `CREATE TABLE messages (
       seq ${sequence}, channel TEXT NOT NULL, id TEXT NOT NULL, kind TEXT NOT NULL, body TEXT,
       details TEXT NOT NULL, state TEXT NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, problem TEXT,
