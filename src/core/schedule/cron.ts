@@ -12,8 +12,6 @@ const NICKNAMES: ReadonlyMap<string, string> = new Map([
   ["@hourly", "0 * * * *"],
 ])
 
-const ON_THE_MINUTE = new Set([0])
-
 /** A crontab's five time fields, with the meaning that Debian's cron gives them: see crontab(5) and cron(8). */
 export function parseCron(expression: string): Pattern {
   const [minute = "", hour = "", day = "", month = "", weekday = ""] = fieldsOf(expression)
@@ -25,13 +23,13 @@ export function parseCron(expression: string): Pattern {
   // cron looks only at a field's first character, so `*/2` counts as a wildcard and `1-31` does not.
   const anyWild = (...fields: string[]): boolean => fields.some((field) => field.startsWith("*"))
   return {
-    hasMonth: (date) => months.has(date.getUTCMonth() + 1),
+    hasMonth: (date) => months.includes(date.getUTCMonth() + 1),
     hasDay: anyWild(day, weekday)
-      ? (date) => days.has(date.getUTCDate()) && hasWeekday(weekdays, date)
-      : (date) => days.has(date.getUTCDate()) || hasWeekday(weekdays, date),
+      ? (date) => days.includes(date.getUTCDate()) && hasWeekday(weekdays, date)
+      : (date) => days.includes(date.getUTCDate()) || hasWeekday(weekdays, date),
     hours,
     minutes,
-    seconds: ON_THE_MINUTE,
+    seconds: [0],
     clockChange: anyWild(minute, hour) ? "follow-the-clock" : "once",
   }
 }

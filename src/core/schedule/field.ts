@@ -51,21 +51,23 @@ export function parseSpans(text: string, field: Field, through: string | RegExp)
   })
 }
 
-/** Every value that a field's text names. A step with no end, as in `5/10`, runs to the end of the field. */
-export function parseField(text: string, field: Field, through: string | RegExp): Set<number> {
-  return new Set(
-    parseSpans(text, field, through).flatMap(({ first, last, step }) =>
-      range(first, last ?? (step ? field.most : first), step),
-    ),
-  )
+/** Every value that a field's text names, ascending. A step with no end, as in `5/10`, runs to the field's end. */
+export function parseField(text: string, field: Field, through: string | RegExp): number[] {
+  const values = new Set<number>()
+  for (const { first, last, step } of parseSpans(text, field, through)) {
+    for (const value of range(first, last ?? (step ? field.most : first), step)) values.add(value)
+  }
+  return [...values].sort((a, b) => a - b)
 }
 
 export function range(first: number, last: number, step: number = 1): number[] {
-  return Array.from({ length: Math.floor((last - first) / step) + 1 }, (_, index) => first + index * step)
+  const values: number[] = []
+  for (let value = first; (last - value) * step >= 0; value += step) values.push(value)
+  return values
 }
 
-export function hasWeekday(weekdays: ReadonlySet<number>, date: Date): boolean {
-  return weekdays.has(date.getUTCDay()) || weekdays.has(date.getUTCDay() + 7)
+export function hasWeekday(weekdays: readonly number[], date: Date): boolean {
+  return weekdays.includes(date.getUTCDay()) || weekdays.includes(date.getUTCDay() + 7)
 }
 
 function parseValue(text: string, { name, least, most, words = [] }: Field): number {

@@ -45,7 +45,7 @@ export function parseOnCalendar(expression: string): { pattern: Pattern; zone?: 
   const daysOfWeek = parseField(weekdays, FIELDS.weekday, /\.\.|-/)
   const hasDate = counting === "~" ? fromMonthEnd(day) : fromMonthStart(day)
   const pattern: Pattern = {
-    hasMonth: (date) => years.has(date.getUTCFullYear()) && months.has(date.getUTCMonth() + 1),
+    hasMonth: (date) => years.includes(date.getUTCFullYear()) && months.includes(date.getUTCMonth() + 1),
     hasDay: (date) => hasDate(date) && hasWeekday(daysOfWeek, date),
     hours: parseField(hour, FIELDS.hour, ".."),
     minutes: parseField(minute, FIELDS.minute, ".."),
@@ -69,7 +69,7 @@ function withCentury(year: string): string {
 
 function fromMonthStart(text: string): (date: Date) => boolean {
   const days = parseField(text, FIELDS.day, "..")
-  return (date) => days.has(date.getUTCDate())
+  return (date) => days.includes(date.getUTCDate())
 }
 
 /** `~1` is the last day. A step with no end runs towards it, so `~7/1` is the last seven days. */

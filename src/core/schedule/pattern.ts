@@ -17,9 +17,10 @@ export interface Pattern {
   /** These two read the date's UTC fields. */
   readonly hasMonth: (date: Date) => boolean
   readonly hasDay: (date: Date) => boolean
-  readonly hours: ReadonlySet<number>
-  readonly minutes: ReadonlySet<number>
-  readonly seconds: ReadonlySet<number>
+  /** These three ascend. */
+  readonly hours: readonly number[]
+  readonly minutes: readonly number[]
+  readonly seconds: readonly number[]
   readonly clockChange: ClockChange
 }
 
@@ -37,16 +38,21 @@ export function patternSchedule(pattern: Pattern, zone: Zone): Schedule {
 
 /** Around a clock change, wall time is out of order, so the search runs under each offset in force nearby. */
 function nearestSlot(pattern: Pattern, zone: Zone, from: Instant, direction: Direction): Instant | undefined {
-  const offsets = new Set([-1, 1].map((side) => offsetAt(from + side * LARGEST_CLOCK_CHANGE, zone)))
-  const slots = [...offsets].flatMap((offset) => {
+  const earlier = offsetAt(from - LARGEST_CLOCK_CHANGE, zone)
+  const later = offsetAt(from + LARGEST_CLOCK_CHANGE, zone)
+  const search = (offset: Duration): Instant | undefined => {
     let wall = nearestWallTime(pattern, from + offset, direction)
     for (; wall !== undefined; wall = nearestWallTime(pattern, wall, direction)) {
-      const beyond = runsAt(wall, pattern.clockChange, zone).filter((slot) => (slot - from) * direction > 0)
-      if (beyond.length > 0) return beyond
+      const runs = runsAt(wall, pattern.clockChange, zone)
+      const slot = direction > 0 ? runs.find((run) => run > from) : runs.findLast((run) => run < from)
+      if (slot !== undefined) return slot
     }
-    return []
-  })
-  return slots.sort((a, b) => (a - b) * direction)[0]
+    return undefined
+  }
+  if (earlier === later) return search(later)
+  return [search(earlier), search(later)]
+    .filter((slot) => slot !== undefined)
+    .sort((a, b) => (a - b) * direction)[0]
 }
 
 function runsAt(wall: WallTime, clockChange: ClockChange, zone: Zone): Instant[] {
@@ -54,7 +60,7 @@ function runsAt(wall: WallTime, clockChange: ClockChange, zone: Zone): Instant[]
   return instantsShowing(wall, zone).slice(0, clockChange === "at-most-once" ? 1 : 2)
 }
 
-/** Leaves each month, day, hour or minute that does not match in one step. */
+/** Leaves each month or day that does not match in one step. */
 function nearestWallTime(pattern: Pattern, from: WallTime, direction: Direction): WallTime | undefined {
   let wall = (direction > 0 ? Math.floor(from / SECOND) + 1 : Math.ceil(from / SECOND) - 1) * SECOND
   while (wall >= -DAY && wall < END_OF_TIME) {
@@ -62,29 +68,35 @@ function nearestWallTime(pattern: Pattern, from: WallTime, direction: Direction)
     const inMonth = pattern.hasMonth(date)
     const found = inMonth && pattern.hasDay(date) ? nearestTimeOfDay(pattern, wall, direction) : undefined
     if (found !== undefined) return found
-    wall = inMonth ? leave(wall, DAY, direction) : leaveMonth(date, direction)
+    wall = inMonth ? leaveDay(wall, direction) : leaveMonth(date, direction)
   }
   return undefined
 }
 
 function nearestTimeOfDay(pattern: Pattern, from: WallTime, direction: Direction): WallTime | undefined {
-  const midnight = startOf(from, DAY)
-  let time = from - midnight
-  while (time >= 0 && time < DAY) {
-    if (!pattern.hours.has(Math.floor(time / HOUR))) time = leave(time, HOUR, direction)
-    else if (!pattern.minutes.has(Math.floor(time / MINUTE) % 60)) time = leave(time, MINUTE, direction)
-    else if (!pattern.seconds.has((time / SECOND) % 60)) time += direction * SECOND
-    else return midnight + time
+  const ordered = (values: readonly number[]): readonly number[] =>
+    direction > 0 ? values : values.toReversed()
+  const isBehind = (start: WallTime, length: Duration): boolean =>
+    direction > 0 ? start + length <= from : start > from
+  for (const hours of ordered(pattern.hours)) {
+    const hour = midnightOf(from) + hours * HOUR
+    if (isBehind(hour, HOUR)) continue
+    for (const minutes of ordered(pattern.minutes)) {
+      const minute = hour + minutes * MINUTE
+      if (isBehind(minute, MINUTE)) continue
+      const seconds = ordered(pattern.seconds).find((value) => !isBehind(minute + value * SECOND, SECOND))
+      if (seconds !== undefined) return minute + seconds * SECOND
+    }
   }
   return undefined
 }
 
-function startOf(wall: WallTime, unit: Duration): WallTime {
-  return Math.floor(wall / unit) * unit
+function midnightOf(wall: WallTime): WallTime {
+  return Math.floor(wall / DAY) * DAY
 }
 
-function leave(wall: WallTime, unit: Duration, direction: Direction): WallTime {
-  return startOf(wall, unit) + (direction > 0 ? unit : -SECOND)
+function leaveDay(wall: WallTime, direction: Direction): WallTime {
+  return midnightOf(wall) + (direction > 0 ? DAY : -SECOND)
 }
 
 function leaveMonth(date: Date, direction: Direction): WallTime {
