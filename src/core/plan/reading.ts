@@ -7,6 +7,8 @@ export interface ReadingOptions {
   readonly format?: Format
   /** Column names for a file that has none, or the line that holds them. */
   readonly header?: readonly string[] | number
+  readonly delimiter?: string
+  readonly decimal?: "." | ","
   readonly sheet?: string
   /** The dotted path to the list of rows inside a JSON document. */
   readonly rowsAt?: string
