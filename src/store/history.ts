@@ -14,6 +14,7 @@ export interface History<Body> {
   /** Newest first; of every subject when none is named. */
   recent(sql: Sql, limit: number, subject?: string): Promise<Entry<Body>[]>
   prune(sql: Sql, before: Instant): Promise<void>
+  rename(sql: Sql, from: string, to: string): Promise<void>
 }
 
 export function history<Body>(kind: string): History<Body> {
@@ -29,6 +30,9 @@ export function history<Body>(kind: string): History<Body> {
         [kind, ...values, limit],
       )
       return rows.map((row) => ({ subject: row.subject, at: row.at, body: JSON.parse(row.body) }))
+    },
+    async rename(sql, from, to) {
+      await sql.run("UPDATE history SET subject = ? WHERE kind = ? AND subject = ?", [to, kind, from])
     },
     async prune(sql, before) {
       await sql.run("DELETE FROM history WHERE kind = ? AND at < ?", [kind, before])

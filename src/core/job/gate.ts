@@ -1,0 +1,87 @@
+import type { JobPlan } from "../plan/job.ts"
+import { HOUR, type Instant } from "../time.ts"
+import { currentPeriod, periodAt } from "./period.ts"
+import type { JobState, PendingWork } from "./state.ts"
+
+/** What a run that starts now will do, and why. */
+export type Passage =
+  | { readonly action: "work" | "skip"; readonly because: string }
+  | {
+      readonly action: "sync"
+      readonly because: string
+      readonly pending: PendingWork
+      /** The pending work is an earlier period's, so this period's own run follows. */
+      readonly isEarlier: boolean
+    }
+
+export interface GateOptions {
+  readonly force?: boolean
+  /** Whether there is a sync step that can be run apart from the work. */
+  readonly canSync: boolean
+  /** Whether a slot has come since the pending work began; undefined for a job with no schedule. */
+  readonly isWorkDue?: boolean
+}
+
+/** With no schedule to go by, a run this soon after unsynced work is taken for a retry, and a later one for the next run. */
+const RETRY_WINDOW = HOUR
+
+const work = (because: string): Passage => ({ action: "work", because })
+
+function pendingPassage(
+  job: JobPlan,
+  state: JobState,
+  pending: PendingWork,
+  options: GateOptions,
+  now: Instant,
+): Passage {
+  const sync = (because: string, isEarlier = false): Passage => ({
+    action: "sync",
+    because,
+    pending,
+    isEarlier,
+  })
+  const { startedAt, evidence } = pending.work
+  const period = periodAt(job, startedAt)
+  if (!options.canSync)
+    return work("its last work was not proven synced, and there is no separate sync to retry")
+  if (!period) {
+    const isDue = state.dueAfter !== undefined || (options.isWorkDue ?? now - startedAt > RETRY_WINDOW)
+    if (isDue) return work("new work is due, and its sync will cover the unsynced work too")
+  } else if (period.id !== periodAt(job, now)?.id) {
+    return sync(`the work for ${period.id} is still unsynced`, true)
+  } else if (evidence.placeholder) {
+    return work("the unsynced work is only a placeholder")
+  } else if (startedAt < period.cutoff && now >= period.cutoff) {
+    return work("the unsynced work began before the cutoff")
+  }
+  return sync("the work is done, but its sync is not proven")
+}
+
+export function gate(job: JobPlan, state: JobState, options: GateOptions, now: Instant): Passage {
+  if (options.force) return work("it is forced")
+  if (state.pending) return pendingPassage(job, state, state.pending, options, now)
+  const period = currentPeriod(job, state, now)
+  switch (period?.state) {
+    case "final":
+      return { action: "skip", because: `${period.id} is final` }
+    case "provisional":
+      return { action: "skip", because: `${period.id} has a provisional result, and the cutoff has not come` }
+    case "stale":
+      return work(`the result for ${period.id} was begun before the cutoff, which has now passed`)
+    case "placeholder":
+      return work(`${period.id} has only a placeholder`)
+    default:
+      return work(period ? `${period.id} has nothing good yet` : "nothing holds it back")
+  }
+}
+
+/** A run that could make its period final waits for one that cannot, where any other is skipped as an overlap. */
+export function waitsFor(job: JobPlan, holderStartedAt: Instant, now: Instant): boolean {
+  const period = periodAt(job, now)
+  return (
+    period !== undefined &&
+    job.finalAfter !== undefined &&
+    now >= period.cutoff &&
+    holderStartedAt < period.cutoff
+  )
+}

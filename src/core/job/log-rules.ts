@@ -1,0 +1,42 @@
+import type { JobPlan } from "../plan/job.ts"
+import { parseCount, type ReportLine } from "./evidence.ts"
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code begins with the escape character
+const COLOUR_CODE = /\x1b\[[\d;]*m/g
+
+export type LogReader = (line: string) => ReportLine[]
+
+/** Turns a line of output into evidence by `from_log`, `fail_if` and `skip_if`. Undefined when the job has none. */
+export function logReader(job: JobPlan): LogReader | undefined {
+  const readers: LogReader[] = Object.entries(job.counts).flatMap(([name, { fromLog }]) =>
+    fromLog ? [countReader(name, new RegExp(fromLog, "g"))] : [],
+  )
+  if (job.failIf)
+    readers.push(
+      matchReader(job.failIf, (line) => ({ kind: "fault", text: `its output matched fail_if: ${line}` })),
+    )
+  if (job.skipIf) readers.push(matchReader(job.skipIf, (line) => ({ kind: "skipped", text: line })))
+  if (readers.length === 0) return undefined
+  return (line) => {
+    const plain = line.includes("\x1b") ? line.replace(COLOUR_CODE, "") : line
+    return readers.flatMap((read) => read(plain))
+  }
+}
+
+function matchReader(source: string, say: (line: string) => ReportLine): LogReader {
+  const pattern = new RegExp(source)
+  return (line) => (pattern.test(line) ? [say(line.trim() || "an empty line")] : [])
+}
+
+function countReader(name: string, pattern: RegExp): LogReader {
+  return (line) => {
+    if (line.search(pattern) < 0) return []
+    return Array.from(line.matchAll(pattern), ([, ...groups]): ReportLine => {
+      const written = groups.find((group) => group !== undefined)?.trim() ?? ""
+      const value = parseCount(written)
+      return value === undefined
+        ? { kind: "fault", text: `from_log found "${written}" for the count ${name}, which is not a number` }
+        : { kind: "count", name, value }
+    })
+  }
+}
