@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from "node:http"
 import { codeOf, messageOf, StopgapError } from "../core/errors.ts"
 import { type Duration, spellDuration } from "../core/time.ts"
 import { VERSION } from "../package.ts"
+import { deadline } from "./deadline.ts"
 
 export interface HttpRequest {
   readonly url: string
@@ -42,7 +43,6 @@ const CAUSES: Readonly<Record<string, string>> = {
 const REDIRECTS = new Set([301, 302, 303, 307, 308])
 /** Any other header may be a credential, whatever it is called. */
 const HEADERS_FOR_ANY_ORIGIN = /^(accept(-.+)?|content-type|user-agent)$/i
-const LONGEST_TIMER: Duration = 2 ** 31 - 1
 
 export function parseHttpUrl(text: string, base?: string): URL {
   const url = URL.canParse(text, base) ? new URL(text, base) : undefined
@@ -117,6 +117,20 @@ function redirected(request: HttpRequest, status: number, location: string): Htt
   }
 }
 
+async function follow(first: HttpRequest): Promise<{ reply: IncomingMessage; request: HttpRequest }> {
+  for (let request = first, followed = 0; ; followed++) {
+    const reply = await exchange(request)
+    const { statusCode: status = 0, headers } = reply
+    if (!first.redirects || !REDIRECTS.has(status) || !headers.location) return { reply, request }
+    reply.destroy()
+    if (followed === first.redirects) {
+      const { host } = parseHttpUrl(first.url)
+      throw new HttpError(`${host} redirected more than ${first.redirects} times.`, "Give the final address.")
+    }
+    request = redirected(request, status, headers.location)
+  }
+}
+
 async function* chunksOf(reply: IncomingMessage, request: HttpRequest): AsyncGenerator<Buffer> {
   try {
     yield* reply
@@ -125,30 +139,17 @@ async function* chunksOf(reply: IncomingMessage, request: HttpRequest): AsyncGen
   }
 }
 
-function deadlineOf({ timeout, signal }: HttpRequest): AbortSignal | undefined {
-  if (timeout === undefined) return signal
-  // AbortSignal.any would hold an AbortSignal.timeout only weakly, and lose it to the garbage collector.
-  const clock = new AbortController()
-  const late = (): void => clock.abort(new DOMException("Timed out", "TimeoutError"))
-  setTimeout(late, Math.min(timeout, LONGEST_TIMER)).unref()
-  return signal ? AbortSignal.any([signal, clock.signal]) : clock.signal
-}
-
 /** Resolves once the headers are in. Iterate the body, to its end or to a `break`; one that is cut off throws. */
 export async function streamHttp(first: HttpRequest): Promise<HttpReply<AsyncIterable<Buffer>>> {
-  let request: HttpRequest = { ...first, signal: deadlineOf(first) }
-  for (let followed = 0; ; followed++) {
-    const reply = await exchange(request)
+  const { signal, release } = deadline(first.timeout, first.signal)
+  try {
+    const { reply, request } = await follow({ ...first, signal })
+    reply.once("close", release)
     const { statusCode: status = 0, headers } = reply
-    if (!first.redirects || !REDIRECTS.has(status) || !headers.location) {
-      return { status, headers, url: request.url, body: chunksOf(reply, request) }
-    }
-    reply.destroy()
-    if (followed === first.redirects) {
-      const { host } = parseHttpUrl(first.url)
-      throw new HttpError(`${host} redirected more than ${first.redirects} times.`, "Give the final address.")
-    }
-    request = redirected(request, status, headers.location)
+    return { status, headers, url: request.url, body: chunksOf(reply, request) }
+  } catch (error) {
+    release()
+    throw error
   }
 }
 
