@@ -32,6 +32,14 @@ describe("send", () => {
     expect(box.read("inbox")).toBe("a=first\n")
   })
 
+  test("a body may start with a dash, but a mistyped option is no body", async () => {
+    const box = project(`agent: { command: ${APPEND} }`)
+    await box.stopgap("send", "agent", "- a list", "--id", "a")
+    await box.stopgap("send", "agent", "--id", "b", "--", "--json")
+    expect((await box.stopgap("send", "agent", "--id", "c", "--jsno")).stderr).toContain("no option --jsno")
+    expect(box.read("inbox")).toBe("a=- a list\nb=--json\n")
+  })
+
   test("senders that race deliver each id once", async () => {
     const box = project(`agent: { command: ${APPEND} }`)
     await Promise.all([..."ababcd"].map((id) => box.stopgap("send", "agent", "--id", id, "x")))

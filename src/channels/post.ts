@@ -1,5 +1,6 @@
 import { DELIVERED, type Delivery, parseRetryAfter } from "../core/delivery.ts"
 import { credentialsIn, redactor } from "../core/redaction.ts"
+import type { Duration } from "../core/time.ts"
 import { type HttpReply, type HttpRequest, parseHttpUrl, streamHttp } from "../host/http.ts"
 import type { Attempt } from "./port.ts"
 
@@ -41,10 +42,6 @@ export function postJson(
   return post({ url, body, headers: { "content-type": "application/json", ...headers } }, attempt)
 }
 
-export function isSuccess({ status }: Reply): boolean {
-  return status >= 200 && status < 300
-}
-
 /** The reply's JSON. A proxy's error page has none. */
 export function fieldsOf<Fields>({ body }: Reply): Partial<Fields> {
   try {
@@ -76,11 +73,11 @@ interface Reading {
   /** The reply blames this message, not the channel, so the next one may well get through. */
   readonly isCondemned: boolean
   /** A wait that the reply's body asks for. It overrides Retry-After. */
-  readonly retryAfter?: number
+  readonly retryAfter?: Duration
 }
 
 export function deliveryOf(reply: Reply, { now }: Attempt, reading: Reading): Delivery {
-  if (reading.isAccepted ?? isSuccess(reply)) return DELIVERED
+  if (reading.isAccepted ?? (reply.status >= 200 && reply.status < 300)) return DELIVERED
   const problem = problemIn(reply)
   if (reading.isCondemned || reply.status === 413) return { state: "rejected", problem }
   const retryAfter = reading.retryAfter || parseRetryAfter(reply.headers["retry-after"], now)

@@ -26,7 +26,9 @@ function wording({ channel, state, count, oldestId, problem }: Backlog): { what:
   }
   return {
     what: `${counted(count, "message is", "messages are")} waiting for channel ${channel}`,
-    next: `${problem ? "Fix the cause, then run" : "Run"} "stopgap outbox --flush".`,
+    next: problem
+      ? 'Fix the cause and run "stopgap outbox --flush", or give up on a message with "stopgap outbox --drop ID".'
+      : 'Run "stopgap outbox --flush".',
   }
 }
 

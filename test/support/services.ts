@@ -156,8 +156,8 @@ export async function httpService(kind: keyof typeof BEHAVIOURS) {
     config: config(server.url),
     texts: () => texts,
     setMood(next: Mood) {
- mood = next
-},
+      mood = next
+    },
     close: server.close,
     requests: server.requests,
     payloads: () => server.requests.map(({ body }) => JSON.parse(body)),
@@ -177,8 +177,8 @@ export async function emailService() {
     config: { email: ["ops@example.com", "owner@example.com"], smtp: server.url, ...SMTP_LOGIN },
     texts: () => server.mails.map(({ subject, text }) => lines(subject, text)),
     setMood(mood: Mood) {
- server.refuse = refusals[mood]
-},
+      server.refuse = refusals[mood]
+    },
     close: server.close,
     server,
   }

@@ -17,6 +17,7 @@ interface Options {
 
 /** How long `send` works through a backlog before it leaves the rest to the background. */
 const PATIENCE: Duration = 5 * SECOND
+const OPTION = /^--?[a-z][\w-]*(=|$)/i
 
 async function readStdin(): Promise<string> {
   const chunks: Buffer[] = []
@@ -39,7 +40,10 @@ async function readStdin(): Promise<string> {
 async function bodyOf(argument: string | undefined): Promise<string> {
   if (argument === undefined && process.stdin.isTTY)
     throw new StopgapError("The message has no body.", "Give it as an argument, or pipe it in.")
-  return argument === undefined || argument === "-" ? readStdin() : argument
+  if (argument === undefined || argument === "-") return readStdin()
+  if (OPTION.test(argument) && !process.argv.includes("--"))
+    throw new StopgapError(`There is no option ${argument}.`, 'If that is the body, put "--" before it.')
+  return argument
 }
 
 /** Silent when all went well, because cron mails whatever a job prints. */
@@ -78,6 +82,7 @@ export default function defineSend(command: Command): void {
     .argument("[body]", "the text (default, or -: stdin)")
     .option("--id <id>", "the message's name; a channel never queues one id twice")
     .option("--test", "try the channel now with a message that is not stored")
+    .allowUnknownOption() // A body may well start with a dash, as a list does.
     .action(async (channel: string, argument: string | undefined, { id, test, json }: Options) => {
       if (test) {
         const body = argument === undefined ? undefined : await bodyOf(argument)
