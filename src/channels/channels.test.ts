@@ -226,6 +226,12 @@ describe("email", () => {
     expect(await deliver(config)).toMatchObject({ state: "pending", problem: expect.stringContaining("550") })
   })
 
+  test("smtps on a plain port is named as the cause", async () => {
+    const { config } = await emailService()
+    const delivery = await deliver({ ...config, smtp: config.smtp.replace("smtp:", "smtps:") })
+    expect(delivery).toMatchObject({ problem: expect.stringContaining("does not speak TLS") })
+  })
+
   test("the login may stand in the URL", async () => {
     const { user, password, smtp, email } = (await emailService()).config
     const withLogin = smtp.replace("//", `//${user}:${encodeURIComponent(password)}@`)

@@ -83,6 +83,11 @@ function isCondemned(error: unknown): boolean {
   return codeOf(error) === "EMESSAGE" && responseCode >= 500
 }
 
+function causeOf(error: unknown): string {
+  const cause = messageOf(error)
+  return cause.includes("wrong version number") ? "it does not speak TLS on that port. Try smtp://." : cause
+}
+
 const email: Channel<"email"> = async (target, message, attempt): Promise<Delivery> => {
   const server = serverOf(target, attempt)
   const mail = mailOf(target, message, attempt)
@@ -91,7 +96,7 @@ const email: Channel<"email"> = async (target, message, attempt): Promise<Delive
     await submit(server, mail, signal)
     return DELIVERED
   } catch (error) {
-    const cause = signal.aborted ? `no answer within ${spellDuration(attempt.timeout)}` : messageOf(error)
+    const cause = signal.aborted ? `no answer within ${spellDuration(attempt.timeout)}` : causeOf(error)
     const problem = `Mail through ${server.host}:${server.port} failed: ${cause}`
     return { state: isCondemned(error) ? "rejected" : "pending", problem }
   } finally {

@@ -209,11 +209,14 @@ test("whatever fails or dies, each id arrives with its first body, in order, and
       const queued = { a: new Map<string, string>(), b: new Map<string, string>() }
       const arrived = { a: [] as string[], b: [] as string[] }
       let mood = "well"
+      // Only a lost acknowledgement or a death excuses a second copy.
+      let excuses = 0
       server.answer = ({ path, headers, body }, response) => {
         if (mood === "down") return response.writeHead(503).end()
         if (body === "bad") return response.writeHead(422).end()
         arrived[path.slice(1)].push(`${headers["webhook-id"]} ${body}`)
         // A forgetful receiver stores the message, and its acknowledgement is lost.
+        if (mood === "forgetful") excuses++
         return response.writeHead(mood === "well" ? 200 : 504).end()
       }
       round++
@@ -221,7 +224,7 @@ test("whatever fails or dies, each id arrives with its first body, in order, and
       for (const next of steps) {
         if (next.do === "receiver") mood = next.mood
         if (next.do === "wait") time.now += next.time
-        if (next.do === "die") await deliverDue(dyingAfter(next.after, project)).catch(() => {})
+        if (next.do === "die") await deliverDue(dyingAfter(next.after, project)).catch(() => excuses++)
         if (next.do === "deliver") {
           await Promise.all(Array.from({ length: next.workers }, () => deliverDue(project)))
           await pruneMessages(project)
@@ -236,12 +239,13 @@ test("whatever fails or dies, each id arrives with its first body, in order, and
 
       mood = "well"
       time.now += 1000 * DAY
-      await deliverDue(project)
+      await Promise.all([deliverDue(project), deliverDue(project)])
       expect(await listMessages(project, { state: "pending" })).toEqual([])
       for (const channel of ["a", "b"]) {
         const withoutReplays = arrived[channel].filter((copy, index, all) => copy !== all[index - 1])
         const good = [...queued[channel]].filter(([, body]) => body !== "bad")
         expect(withoutReplays).toEqual(good.map(([id, body]) => `${id} ${body}`))
+        expect(arrived[channel].length - good.length).toBeLessThanOrEqual(excuses)
       }
     }),
     { numRuns: 100 },
