@@ -1,0 +1,140 @@
+import type { Finding, FindingCode } from "../finding.ts"
+import type { Plan } from "../plan/plan.ts"
+import type { Instant } from "../time.ts"
+import { causesAmong } from "./cause.ts"
+import { groupBy } from "./group.ts"
+import { activeMute, type Dossier, type Incident, isStanding } from "./incident.ts"
+import { bundle, type Notice, type Pace, tellingAfter } from "./notices.ts"
+import { awaitingClosure, type Circumstances, owedFor } from "./owed.ts"
+import { underPresentNames } from "./rename.ts"
+import { type SubjectRef, subjectKey } from "./subject.ts"
+import { track } from "./track.ts"
+
+/** A subject that was looked at, for some codes or for all. */
+export interface Scope extends SubjectRef {
+  readonly codes?: readonly FindingCode[]
+}
+
+export interface Survey {
+  readonly findings: readonly Finding[]
+  /** What the findings cover. Default: everything. */
+  readonly only?: readonly Scope[]
+  /** When the survey began. */
+  readonly asOf: Instant
+}
+
+export interface AlertState extends Pick<Circumstances, "stateOf"> {
+  /** By subject key. */
+  readonly dossiers: ReadonlyMap<string, Dossier>
+  /** By channel. */
+  readonly paces: ReadonlyMap<string, Pace>
+}
+
+export interface Review {
+  /** Every dossier as it now stands. */
+  readonly dossiers: ReadonlyMap<string, Dossier>
+  /** The keys of the dossiers that are new, different or gone. */
+  readonly changed: readonly string[]
+  readonly changedPaces: ReadonlyMap<string, Pace>
+  /** Incidents that are over and owe nobody a word. They have left their dossiers. */
+  readonly finished: readonly Incident[]
+  readonly notices: readonly Notice[]
+}
+
+/** The whole of alerting: findings open and close incidents, and each channel is brought up to date with them. */
+export function review(plan: Plan, state: AlertState, survey: Survey, now: Instant): Review {
+  const dossiers = underPresentNames(plan, state.dossiers)
+  const surveyed = applySurvey(plan, dossiers, survey, now)
+  // What a storm held back is told by whoever comes next, because its own job may not run again for days.
+  const isHolding = [...state.paces.values()].some((pace) => pace.isHolding)
+  const keys = isHolding ? [...dossiers.keys()] : surveyed
+  const circumstances = { plan, now, causes: causesAmong(plan, dossiers), stateOf: state.stateOf }
+  const { notices, changedPaces } = chooseNotices(dossiers, keys, state.paces, circumstances)
+  recordNotices(dossiers, notices, now)
+  const finished = keys.flatMap((key) => tidy(plan, dossiers, key, now))
+  const changed = [...new Set([...state.dossiers.keys(), ...dossiers.keys()])].filter(
+    (key) => !isSame(state.dossiers.get(key), dossiers.get(key)),
+  )
+  return { dossiers, changed, changedPaces, finished, notices }
+}
+
+/** Returns the keys of the dossiers that the survey covers. */
+function applySurvey(plan: Plan, dossiers: Map<string, Dossier>, survey: Survey, now: Instant): string[] {
+  const found = groupBy(survey.findings, subjectKey)
+  const everything = (): Scope[] => [...dossiers.values(), ...survey.findings]
+  const scopes = new Map((survey.only ?? everything()).map((scope) => [subjectKey(scope), scope]))
+  for (const [key, { subjectKind, subject, codes }] of scopes) {
+    const dossier = dossiers.get(key) ?? { subjectKind, subject, incidents: [] }
+    const look = { plan, findings: found.get(key) ?? [], codes, asOf: survey.asOf, now }
+    dossiers.set(key, { ...dossier, incidents: track(dossier.incidents, look) })
+  }
+  return [...scopes.keys()]
+}
+
+function chooseNotices(
+  dossiers: ReadonlyMap<string, Dossier>,
+  keys: readonly string[],
+  paces: AlertState["paces"],
+  circumstances: Circumstances,
+): Pick<Review, "notices" | "changedPaces"> {
+  const owed = keys
+    .flatMap((key) => dossiers.get(key) ?? [])
+    .filter((dossier) => !activeMute(dossier, circumstances.now))
+    .flatMap(({ incidents }) => incidents.flatMap((incident) => owedFor(incident, circumstances)))
+  const byChannel = groupBy(owed, ({ channel }) => channel)
+  const tellings = [...dossiers.values()].flatMap(({ incidents }) => incidents.flatMap((one) => one.tellings))
+  const threads = groupBy(tellings.filter(isStanding), ({ thread }) => thread)
+  const standingIn = (thread: string): number => threads.get(thread)?.length ?? 0
+
+  const changedPaces = new Map<string, Pace>()
+  const notices = [...new Set([...byChannel.keys(), ...paces.keys()])].flatMap((channel) => {
+    const before = paces.get(channel)
+    const { notices, pace } = bundle(
+      byChannel.get(channel) ?? [],
+      { pace: before, standingIn },
+      circumstances,
+    )
+    if (notices.length > 0 || pace.isHolding !== before?.isHolding) changedPaces.set(channel, pace)
+    return notices
+  })
+  return { notices, changedPaces }
+}
+
+function recordNotices(dossiers: Map<string, Dossier>, notices: readonly Notice[], now: Instant): void {
+  for (const notice of notices) {
+    for (const item of notice.items) {
+      const key = subjectKey(item.incident)
+      const dossier = dossiers.get(key)
+      const withTelling = (incident: Incident): Incident => {
+        if (incident.id !== item.incident.id) return incident
+        const others = incident.tellings.filter(({ channel }) => channel !== item.channel)
+        return { ...incident, tellings: [...others, tellingAfter(notice, item, now)] }
+      }
+      if (dossier) dossiers.set(key, { ...dossier, incidents: dossier.incidents.map(withTelling) })
+    }
+  }
+}
+
+/** Takes the finished incidents and a spent mute out of a dossier, and returns those incidents. */
+function tidy(plan: Plan, dossiers: Map<string, Dossier>, key: string, now: Instant): Incident[] {
+  const dossier = dossiers.get(key)
+  if (!dossier) return []
+  const finished = dossier.incidents.filter(
+    (incident) =>
+      incident.closed && now >= incident.closed.settlesAt && awaitingClosure(plan, incident).length === 0,
+  )
+  const incidents = dossier.incidents.filter((incident) => !finished.includes(incident))
+  const mute = activeMute(dossier, now)
+  if (incidents.length > 0 || mute) dossiers.set(key, { ...dossier, incidents, mute })
+  else dossiers.delete(key)
+  return finished
+}
+
+function isSame(before: Dossier | undefined, after: Dossier | undefined): boolean {
+  if (!before || !after) return false
+  return (
+    before.mute === after.mute &&
+    before.incidents.length === after.incidents.length &&
+    before.incidents.every((incident, index) => incident === after.incidents[index])
+  )
+}
