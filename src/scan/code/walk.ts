@@ -1,0 +1,190 @@
+import { basename } from "node:path"
+import type { CodeLanguage } from "../languages.ts"
+import type { Place, Surroundings } from "../model.ts"
+import { isDataFile, pathFrom, placesIn, UNKNOWN } from "../paths.ts"
+import { looksLikeSql } from "../sql.ts"
+import type { Trail } from "../trail.ts"
+import { type Call, touchesOf } from "./calls.ts"
+import { importsIn } from "./imports.ts"
+import { contentOf, split, type Token, tokenize } from "./tokens.ts"
+import { Values } from "./values.ts"
+
+const LONGEST_RECEIVER = 24
+const STARTS_PROGRAM =
+  /^(system|popen|Popen|run|call|check_call|check_output|exec|execSync|execFile|execFileSync|spawn|spawnSync|shell_exec|passthru)$/
+const PROCESS_MODULE = /^(|os|subprocess|sp|child_process|cp|Kernel)$/
+
+/** Reads Python, JavaScript, PHP or Ruby for the files and tables that it names. */
+export class CodeWalk {
+  readonly values: Values
+  readonly #at: (offset: number) => Place
+  /** The names of the files whose use has been understood. */
+  readonly #explained = new Set<string>()
+  readonly #strings: Token[] = []
+  #isRehearsal = true
+
+  constructor(
+    private readonly trail: Trail,
+    private readonly language: CodeLanguage,
+    private readonly code: string,
+    private readonly origin: Place,
+    private surroundings: Surroundings,
+  ) {
+    this.values = new Values(language, origin.file, surroundings)
+    this.#at = placesIn(code, origin)
+  }
+
+  read(): void {
+    for (const candidates of importsIn(this.code, this.language, this.origin.file, this.surroundings.cwd)) {
+      for (const [name, value] of this.trail.importFirst(candidates, this.language, this.surroundings))
+        this.values.assign(name, value)
+    }
+    const tokens = tokenize(this.code, this.language)
+    // A function may use a constant that is set below it, so a first pass only gathers values.
+    this.#block(tokens)
+    this.#isRehearsal = false
+    this.#block(tokens)
+    for (const token of this.#strings) this.#leftover(token)
+  }
+
+  #block(tokens: readonly Token[]): void {
+    for (const statement of split(tokens, "\n", ";")) {
+      this.#expression(statement)
+      for (const clause of split(statement, ",")) this.#assignment(clause)
+    }
+  }
+
+  #assignment(tokens: readonly Token[]): void {
+    if (tokens[0]?.text === "for") this.values.assign(tokens[1]?.text ?? "", UNKNOWN)
+    const isProperty = tokens[1]?.text === ":" && !tokens.some(({ text }) => text === "=")
+    const sign = isProperty ? 1 : tokens.findIndex(({ text }) => text === "=" || text === "=>")
+    const typed = tokens.findIndex(({ text }) => text === ":")
+    const target = tokens.slice(0, typed > 0 && typed < sign ? typed : Math.max(sign, 0))
+    const last = target.at(-1)
+    if (!last || last.kind === "group") return
+    const value = this.values.of(tokens.slice(sign + 1))
+    if (!isProperty && last.kind === "name" && !this.values.receiverOf(target))
+      this.values.assign(last.text, value)
+    else this.#property(last.kind === "string" ? contentOf(last) : last.text, value)
+  }
+
+  /** Properties of all objects share one table, so one that is given two values has none. */
+  #property(name: string, value: string): void {
+    const known = this.values.known.get(`.${name}`)
+    if (value !== UNKNOWN)
+      this.values.assign(`.${name}`, known === undefined || known === value ? value : UNKNOWN)
+  }
+
+  #expression(tokens: readonly Token[]): void {
+    for (const [index, token] of tokens.entries()) {
+      if (token.kind === "string" && !this.#isRehearsal) this.#string(token)
+      if (token.kind !== "group" || !this.trail.mayGoOn()) continue
+      const isDefinition =
+        [1, 2].some((back) => /^(def|function)$/.test(tokens[index - back]?.text ?? "")) ||
+        tokens[index + 1]?.text === "=>"
+      if (token.text === "{") this.#block(token.items)
+      else this.#expression(token.items)
+      if (token.text === "(" && isDefinition) this.#parameters(token.items)
+      else if (token.text === "(" && tokens[index - 1]?.kind === "name")
+        this.#call(this.#callee(tokens, index), token)
+    }
+  }
+
+  #parameters(tokens: readonly Token[]): void {
+    for (const parameter of split(tokens, ",")) {
+      const [[name] = [], fallback = []] = split(parameter, "=")
+      if (name) this.values.assign(name.text, this.values.of(fallback))
+    }
+  }
+
+  /** The chain, such as `(base / "a").open`, that ends before `end`. */
+  #callee(tokens: readonly Token[], end: number): readonly Token[] {
+    let start = end - 1
+    while (end - start < LONGEST_RECEIVER) {
+      const previous = tokens[start - 1]
+      if (start >= 2 && this.values.receiverOf(tokens.slice(start - 2, start + 1))) start -= 2
+      else if (
+        tokens[start]?.kind === "group" &&
+        previous?.kind === "name" &&
+        !/^(with|return|await|in|if)$/.test(previous.text)
+      )
+        start--
+      else break
+    }
+    return tokens.slice(start, end)
+  }
+
+  #call(callee: readonly Token[], group: Token): void {
+    const name = callee.at(-1)?.text ?? ""
+    if (this.#isRehearsal && name !== "add_argument" && name !== "define") return
+    const receiver = this.values.receiverOf(callee) ?? []
+    const parts = split(group.items, ",").filter((part) => part.length)
+    const isKeyword = (part: readonly Token[]): boolean => part[1]?.text === "=" || part[1]?.text === ":"
+    const call: Call = {
+      name,
+      owner: receiver.at(-1)?.text ?? "",
+      receiver: this.values.of(receiver),
+      args: parts.filter((part) => !isKeyword(part)).map((part) => this.values.of(part)),
+      keywords: Object.fromEntries(
+        parts.filter(isKeyword).map((part) => [part[0]?.text, this.values.of(part.slice(2))]),
+      ),
+    }
+    const place = this.#at(group.offset)
+    const [first = UNKNOWN, second = UNKNOWN] = call.args
+    if (name === "define") this.values.assign(first, second)
+    else if (name === "add_argument") this.#option(call)
+    else if (name === "chdir")
+      this.surroundings = { ...this.surroundings, cwd: first === UNKNOWN ? "" : (this.#path(first) ?? "") }
+    else if (STARTS_PROGRAM.test(name) && PROCESS_MODULE.test(call.owner)) this.#startProgram(parts, place)
+    else if (name === "to_sql") this.trail.query(`INSERT INTO ${first}`, place)
+    else this.#touch(call, place)
+  }
+
+  /** The value of a command-line option is what the job passes, or else its default. */
+  #option({ args, keywords }: Call): void {
+    const passed = this.surroundings.args ?? []
+    const position = passed.findIndex((arg) => args.includes(arg))
+    const name = args.at(-1)?.replace(/^-+/, "").replaceAll("-", "_")
+    this.values.assign(`.${name}`, (position < 0 ? keywords.default : passed[position + 1]) ?? UNKNOWN)
+  }
+
+  #startProgram([first = [], second = []]: readonly (readonly Token[])[], place: Place): void {
+    const listed = (part: readonly Token[]): string[] | undefined =>
+      part[0]?.text === "["
+        ? split(part[0].items, ",")
+            .filter((item) => item.length)
+            .map((item) => this.values.of(item))
+        : undefined
+    const rest = listed(second)
+    const command = listed(first) ?? (rest ? [this.values.of(first), ...rest] : this.values.of(first))
+    if (command !== UNKNOWN) this.trail.follow({ ...place, ...this.surroundings, command })
+  }
+
+  #touch(call: Call, place: Place): void {
+    for (const { mode, path: written } of touchesOf(call)) {
+      const path = this.#path(written)
+      if (mode === "removes") this.trail.remove(path)
+      else if (mode === "opens-database") this.trail.database = path
+      else this.trail.touch(mode, path, place)
+      if (path) this.#explained.add(basename(path))
+    }
+  }
+
+  #path(written: string): string | undefined {
+    const home = this.surroundings.variables.HOME ?? UNKNOWN
+    return pathFrom(this.surroundings.cwd, written.replace(/^~(?=\/)/, () => home).replace(/\?.*/, ""))
+  }
+
+  #string(token: Token): void {
+    const content = contentOf(token)
+    if (looksLikeSql(content)) this.trail.query(this.values.of([token]), this.#at(token.offset))
+    else if (/^\S+\.\w+$/.test(content)) this.#strings.push(token)
+  }
+
+  /** A name that no call was seen to use may still be read, written or run. */
+  #leftover(token: Token): void {
+    const path = pathFrom("", this.values.of([token]).replace(/^\//, "*/"))
+    if (path && !this.#explained.has(basename(path)) && (isDataFile(path) || !path.includes(UNKNOWN)))
+      this.trail.touch("names", path, this.#at(token.offset))
+  }
+}

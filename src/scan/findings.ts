@@ -1,0 +1,153 @@
+import { dirname } from "node:path"
+import { dayOf, spellDay } from "../core/calendar.ts"
+import { spellRhythm } from "../core/habit.ts"
+import { DAY, type Instant } from "../core/time.ts"
+import { counted, listed } from "../core/words.ts"
+import {
+  type Actor,
+  distinct,
+  type Flaw,
+  type FoundJob,
+  type Keeper,
+  type Resource,
+  type ScanFinding,
+  type Unknown,
+  type Use,
+  usesOf,
+} from "./model.ts"
+import { isVague, shown, shownPlace } from "./paths.ts"
+import { keeperOf, lastCommitAt } from "./people.ts"
+import type { Supplies } from "./producers.ts"
+
+/** GitHub turns off the schedules of a public repository after 60 days without activity. */
+const IDLE_LIMIT_DAYS = 60
+const IDLE_WARNING_DAYS = 50
+const MOST_NAMED = 4
+
+export interface Judged {
+  readonly findings: ScanFinding[]
+  readonly keepers: Keeper[]
+  readonly unknown: Unknown[]
+}
+
+export function actorName(root: string | undefined, { kind, name }: Actor): string {
+  return kind === "job" ? name : shown(root, name)
+}
+
+function spellUses(root: string | undefined, uses: readonly Use[]): string {
+  const names = distinct(uses, ({ by }) => by.name).map((use) =>
+    use.by.kind === "job" ? `${use.by.name} (${shownPlace(root, use)})` : shownPlace(root, use),
+  )
+  return listed(names, MOST_NAMED)
+}
+
+function secondReader(root: string | undefined, resource: Resource): Flaw | undefined {
+  const writer = usesOf(resource, "writes").find(({ by }) => by.kind === "job")
+  const readers = distinct(
+    distinct(usesOf(resource, "reads"), ({ by }) => by.name),
+    ({ file }) => file,
+  )
+  const outsider = readers.findLast(
+    ({ file }) => !usesOf(resource, "writes").some((write) => write.file === file),
+  )
+  if (!writer || !outsider || readers.length < 2 || isVague(resource.name)) return undefined
+  return {
+    ...outsider,
+    code: "second-reader",
+    sentence: `${writer.by.name} writes it, and it has ${readers.length} readers: ${spellUses(root, readers)}.`,
+    next: "It is an interface now. Declare it as a dataset, so that each run leaves a trace.",
+  }
+}
+
+function keptBy({ person, history, lastChangedAt }: Keeper): string {
+  const last = spellDay(dayOf(lastChangedAt, "UTC"))
+  if (!history) return `${person} owns it, and it last changed on ${last}`
+  return `${person} made ${history.changes} of its ${history.of} commits, ${spellRhythm(history.every)}, the last on ${last}`
+}
+
+export async function judgeResources(
+  root: string | undefined,
+  resources: readonly Resource[],
+  supplies: Supplies,
+): Promise<Judged> {
+  const judged: Judged = { findings: [], keepers: [], unknown: [] }
+  for (const resource of resources) {
+    const report = ({ code, sentence, next, file, line }: Flaw): void => {
+      judged.findings.push({
+        code,
+        subjectKind: "dataset",
+        subject: resource.name,
+        sentence,
+        next,
+        file,
+        line,
+      })
+    }
+    const shared = secondReader(root, resource)
+    if (shared) report(shared)
+
+    const reads = supplies.dependents(resource)
+    const [read] = reads
+    const supply = read && supplies.of(resource)
+    if (!read || !supply || supply.kind === "produced") continue
+    const readers = spellUses(root, reads)
+    if (supply.kind === "doubtful") {
+      const { file, line } = supply.place
+      judged.unknown.push({
+        file,
+        line,
+        sentence: `Whether this keeps ${resource.name} up to date is not known.`,
+      })
+    } else if (supply.kind === "unscheduled") {
+      const sentence = `${spellUses(root, usesOf(resource, "writes"))} writes it, but no schedule runs that. It is read by ${readers}.`
+      report({
+        ...supply.writer,
+        code: "unscheduled",
+        sentence,
+        next: "Schedule the writer, or declare who runs it with by:.",
+      })
+    } else {
+      const keeper = await keeperOf(resource)
+      if (keeper && keeper !== "others") {
+        judged.keepers.push(keeper)
+        const sentence = `No job writes it: ${keptBy(keeper)}. It is read by ${readers}.`
+        report({
+          ...read,
+          code: "single-person",
+          sentence,
+          next: "Declare the step with by: and expected:, and name a stand_in.",
+        })
+      } else if (!keeper) {
+        const sentence = `It is read by ${readers}, but nothing that was scanned writes it.`
+        report({
+          ...read,
+          code: "no-producer",
+          sentence,
+          next: "Give it a producer, point the reader elsewhere, or declare it external.",
+        })
+      }
+    }
+  }
+  return judged
+}
+
+/** A workflow that commits keeps its own repository active. */
+export async function idleWorkflow(
+  { scheduler, steps, file, line }: FoundJob,
+  now: Instant,
+): Promise<Flaw[]> {
+  if (scheduler !== "github" || steps.some(({ command }) => /\bgit\b.*\bpush\b/.test(String(command))))
+    return []
+  const last = await lastCommitAt(dirname(file))
+  const days = last === undefined ? 0 : Math.floor((now - last) / DAY)
+  if (days < IDLE_WARNING_DAYS) return []
+  return [
+    {
+      file,
+      line,
+      code: "idle-workflow",
+      sentence: `The last commit here is ${counted(days, "day")} old, and GitHub turns off a public repository's schedules after ${IDLE_LIMIT_DAYS} days without activity.`,
+      next: "Watch it from outside: give it expected:, and end it with a ping.",
+    },
+  ]
+}

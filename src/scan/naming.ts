@@ -1,0 +1,51 @@
+import { basename, parse } from "node:path"
+import { credentialsIn, redactor, SECRET_NAME } from "../core/redaction.ts"
+import type { Scheduled } from "./model.ts"
+import { shellLine } from "./trail.ts"
+
+const LONGEST_NAME = 60
+const GENERIC = /^(main|__main__|index|run|cron|job|app|start|script)$/
+const SETTING = /([\w-]+)(?:=|: *|(?<=--[\w-]+) )(?:["']?(?:Bearer|Basic) +)?["']?([^\s"'&;$]{4,})/g
+const PASSWORD_OPTION =
+  /(?:mysql|mariadb)\S* .*?-p["']?([^\s"'$]+)|\s(?:-u|--user) +["']?[^\s:]+:([^\s"'$]+)|hc-ping\.com\/([\w-]+)/g
+
+/** Hands out names that a config accepts, each once. */
+export class Names {
+  readonly #taken: Set<string>
+  readonly #counts = new Map<string, number>()
+
+  constructor(taken: Iterable<string> = []) {
+    this.#taken = new Set(taken)
+  }
+
+  take(wish: string): string {
+    const plain =
+      wish
+        .replace(/[^\p{L}\p{N}_.]+/gu, "-")
+        .slice(0, LONGEST_NAME)
+        .replace(/^[-._]+|[-._]+$/g, "") || "job"
+    let count = this.#counts.get(plain) ?? 1
+    let name = plain
+    while (this.#taken.has(name)) name = `${plain}-${++count}`
+    this.#counts.set(plain, count)
+    this.#taken.add(name)
+    return name
+  }
+}
+
+/** What a job would be called: by its scheduler's label, or after the program that does its work. */
+export function nameWish(job: Scheduled, work: string | undefined): string {
+  if (job.label) return job.label
+  const path = work ?? /[\w./-]+/.exec(shellLine(job.steps[0]?.command ?? ""))?.[0] ?? ""
+  const { name, dir } = parse(path)
+  return GENERIC.test(name) && /\w/.test(basename(dir)) ? basename(dir) : name
+}
+
+/** People write passwords into crontabs, and paste a scan's output into tickets. */
+export function withoutCredentials(command: string): string {
+  const settings = Array.from(command.matchAll(SETTING), ([, name = "", value = ""]) =>
+    SECRET_NAME.test(name) && !value.startsWith("/") ? value : "",
+  )
+  const passwords = Array.from(command.matchAll(PASSWORD_OPTION), (match) => match.slice(1).join(""))
+  return redactor([...settings, ...passwords, ...credentialsIn(command)])(command)
+}

@@ -1,0 +1,159 @@
+// Whether what is read has a producer. Each doubt turns a finding into an unknown: precision matters more than count.
+import { basename, dirname, isAbsolute, parse } from "node:path"
+import type { Disk } from "./disk.ts"
+import { languageOf } from "./languages.ts"
+import { type FoundJob, grouped, type Place, type Resource, type Use, usesOf } from "./model.ts"
+import { endsWithPath, isDataFile, isInside, isPattern, isSystemFile, namesMeet } from "./paths.ts"
+import { actorOf, escaped, mentionsIn } from "./search.ts"
+
+export type Supply =
+  | { readonly kind: "produced" }
+  | { readonly kind: "none" }
+  | { readonly kind: "unscheduled"; readonly writer: Use }
+  /** Something at `place` may write it, or start its writer. */
+  | { readonly kind: "doubtful"; readonly place: Place }
+
+const RECORDS = /\.(csv|tsv|jsonl|ndjson|parquet|xlsx|log)$/i
+const CREDENTIALS = /secret|credential|token|passw|auth|cookie|keys?\b/i
+const SETTINGS =
+  /conf|setting|account|package|manifest|schema|template|requirements|version|locale|i18n|licen[sc]e|readme|prompt|sample|example|default|^\./i
+const SYSTEM_DATA = /^\/(etc|var\/(log|lib|run)|run|usr|boot)\//
+const STARTER =
+  /\.(service|ya?ml|conf|toml|ini|plist)$|\/(Dockerfile|Makefile|Procfile|justfile|rc\.local)[^/]*$/
+const MOST_NEIGHBOURS = 200
+
+export class Supplies {
+  readonly #byName: Map<string, Resource[]>
+  /** Writes of a pattern or a whole folder, which may cover any file. */
+  readonly #broad: Use[]
+  /** The folders and databases that jobs work in. */
+  readonly #jobFolders: Set<string>
+  #starters: string[] | undefined
+  #neighbours: Map<string, string[]> | undefined
+
+  constructor(
+    resources: readonly Resource[],
+    private readonly uses: readonly Use[],
+    private readonly jobs: readonly FoundJob[],
+    private readonly files: readonly string[],
+    private readonly disk: Disk,
+  ) {
+    this.#byName = grouped(resources, ({ table, path = "" }) => table ?? basename(path))
+    const worked = resources.filter(({ uses }) =>
+      uses.some(({ by, mode }) => by.kind === "job" && mode !== "names"),
+    )
+    this.#jobFolders = new Set(
+      worked.flatMap(({ path, table }) => (path ? [table ? path : dirname(path)] : [])),
+    )
+    const isBroad = ({ mode, path = "", table }: Use): boolean =>
+      table
+        ? isPattern(table)
+        : mode === "names"
+          ? isPattern(path)
+          : mode === "writes" && (isPattern(path) || !parse(path).ext)
+    this.#broad = [
+      ...resources.flatMap(({ uses }) => uses),
+      ...uses.filter(({ path = "" }) => /^(\*\/)*\*\.\w+$/.test(path)),
+    ].filter(isBroad)
+  }
+
+  /** The reads that make it matter whether a resource is kept up to date. Settings and system files need no producer. */
+  dependents(resource: Resource): Use[] {
+    const { path = "", table } = resource
+    const reads = usesOf(resource, "reads").filter(({ by }) => by.kind !== "config")
+    // A script that nothing runs may be a one-off, unless it works among the jobs' own data.
+    const live = reads.filter(({ by }) => by.kind !== "script")
+    const all = this.#jobFolders.has(table ? path : dirname(path)) ? reads : live
+    if (table) return all
+    const name = basename(path)
+    if (
+      !isDataFile(path) ||
+      isPattern(path) ||
+      SYSTEM_DATA.test(path) ||
+      isSystemFile(path) ||
+      CREDENTIALS.test(name)
+    )
+      return []
+    if (RECORDS.test(name)) return all
+    return SETTINGS.test(name) ? [] : live
+  }
+
+  of(resource: Resource): Supply {
+    const writers = usesOf(resource, "writes")
+    // A script that keeps its own file needs nobody else to start it.
+    const isOwnFile = this.dependents(resource).every((read) =>
+      writers.some(({ by }) => by.name === read.by.name),
+    )
+    if (isOwnFile || writers.some(({ by }) => by.kind !== "script")) return { kind: "produced" }
+    const place =
+      this.#otherWriter(resource, writers) ?? writers.map(({ by }) => this.#starterOf(by.name)).find(Boolean)
+    if (place) return { kind: "doubtful", place }
+    return writers[0] ? { kind: "unscheduled", writer: writers[0] } : { kind: "none" }
+  }
+
+  #otherWriter(resource: Resource, writers: readonly Use[]): Place | undefined {
+    const { table, path = "" } = resource
+    const isKnown = (use: Use): boolean => writers.some(({ by }) => by.name === use.by.name)
+    const isSurelyOther = (other: Resource): boolean =>
+      other !== resource &&
+      [other.path ?? "", path].every(isAbsolute) &&
+      dirname(path) !== "/" &&
+      sharesTop(other.path ?? "", path)
+    const namesakes = [
+      ...(this.#byName.get(table ?? basename(path)) ?? []),
+      ...(table ? (this.#byName.get(basename(path)) ?? []) : []),
+    ]
+    const suspects = namesakes.flatMap((other) =>
+      other.uses.filter(({ mode }) =>
+        mode === "names" ? !table : mode === "writes" && other !== resource && !isSurelyOther(other),
+      ),
+    )
+    return [...suspects, ...this.#broad.filter((use) => covers(use, resource))].find((use) => !isKnown(use))
+  }
+
+  /** Where something that does run names this script: a job, a server, a unit, a container or a makefile. */
+  #starterOf(script: string): Place | undefined {
+    this.#starters ??= [
+      ...this.jobs.flatMap(({ scripts }) => scripts),
+      ...this.uses.filter(({ by }) => by.kind === "screen" || by.kind === "service").map(({ file }) => file),
+      ...this.files.filter((file) => STARTER.test(file) && !/stopgap\.ya?ml$/.test(file)),
+    ]
+    this.#neighbours ??= grouped(this.files, (file) => file.slice(0, file.lastIndexOf("/")))
+    const { name, base, dir } = parse(script)
+    const pattern = new RegExp(
+      `\\b${escaped(base)}\\b|\\b(?:import|from|require|-m)\\b.{1,80}\\b${escaped(name)}(?![\\w.-])`,
+      "g",
+    )
+    const neighbours = [dir, dirname(dir)].flatMap(
+      (folder) =>
+        this.#neighbours
+          ?.get(folder)
+          ?.filter((file) => languageOf(file))
+          .slice(0, MOST_NEIGHBOURS) ?? [],
+    )
+    const starters = new Set(this.#starters)
+    for (const file of new Set([...starters, ...neighbours])) {
+      const text = file === script ? "" : (this.disk.text(file) ?? "")
+      const [mention] = mentionsIn(file, text, pattern)
+      if (mention && (starters.has(file) || actorOf(file, text, languageOf(file, text)).kind !== "script"))
+        return { file, line: mention.line }
+    }
+    return undefined
+  }
+}
+
+/** Paths under different top folders may be one file, seen from a checkout and from the machine that runs it. */
+function sharesTop(a: string, b: string): boolean {
+  return a.split("/", 3).join("/") === b.split("/", 3).join("/")
+}
+
+function covers({ path: written = "", table: writtenTable }: Use, { path = "", table }: Resource): boolean {
+  if (table || writtenTable) return Boolean(table && writtenTable && namesMeet(table, writtenTable))
+  if (!isPattern(written))
+    return (
+      isInside(written, path) || path.includes(`/${written}/`) || path.startsWith(`${basename(written)}/`)
+    )
+  const [folder, own] = [dirname(written), dirname(path)]
+  const isSameFolder = [folder, own].includes(".") || isPattern(folder) || endsWithPath(own, basename(folder))
+  return isSameFolder && namesMeet(basename(written), basename(path))
+}

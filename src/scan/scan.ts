@@ -1,0 +1,148 @@
+import { basename, dirname, isAbsolute, join } from "node:path"
+import { messageOf } from "../core/errors.ts"
+import { isAtBoot, parseSchedule } from "../core/schedule/schedule.ts"
+import type { Instant } from "../core/time.ts"
+import { byCodePoint, figure } from "../core/words.ts"
+import { Disk, statOf } from "./disk.ts"
+import { idleWorkflow, judgeResources } from "./findings.ts"
+import {
+  distinct,
+  type FoundJob,
+  type Place,
+  type Scan,
+  type ScanFinding,
+  type Scheduled,
+  type Unknown,
+  type Use,
+} from "./model.ts"
+import { Names, nameWish, withoutCredentials } from "./naming.ts"
+import { isInside, isPattern, isSystemFile } from "./paths.ts"
+import { Supplies } from "./producers.ts"
+import { resourcesOf } from "./resources.ts"
+import { type Sources, schedulesIn } from "./schedules/sources.ts"
+import { searcher } from "./search.ts"
+import { shellLine, Trail } from "./trail.ts"
+import { Tree } from "./tree.ts"
+
+export interface ScanOptions extends Sources {
+  readonly now: Instant
+  /** Names of files whose every use is wanted, also where they are not data. */
+  readonly lookFor?: readonly string[]
+  readonly onProgress?: (label: string, share?: number) => void
+}
+
+/** Too wide, or the system's own, to be searched for readers. */
+const SHARED_FOLDER = /^\/([^/]*|(etc|tmp|run|var\/(log|tmp|spool|backups|cache))(\/.*)?|var\/lib)$/
+const FILES_PER_UPDATE = 500
+
+function follow(scheduled: readonly Scheduled[], tree: Tree, disk: Disk): { job: FoundJob; trail: Trail }[] {
+  const followed = scheduled.map((job) => {
+    const trail = new Trail(tree, disk)
+    for (const step of job.steps) trail.follow(step, job.scheduler !== "github")
+    if (trail.isCutShort) trail.wonder(job, "This job's scripts are too tangled to follow to the end.")
+    return { job, trail }
+  })
+  const names = new Names(followed.flatMap(({ trail }) => trail.wrappedAs ?? []))
+  return followed.map(({ job, trail }) => {
+    trail.settleUnfound()
+    const name = trail.wrappedAs ?? names.take(nameWish(job, trail.work))
+    const command = withoutCredentials(job.steps.map(({ command }) => shellLine(command).trim()).join("\n"))
+    return {
+      trail,
+      job: { ...job, name, command, isWrapped: trail.wrappedAs !== undefined, scripts: [...trail.scripts] },
+    }
+  })
+}
+
+/** On a machine, readers are looked for around the jobs' scripts and outputs, and among its web pages. */
+function foldersAround(trails: readonly Trail[]): string[] {
+  const paths = trails.flatMap(({ scripts, accesses }) => [
+    ...scripts,
+    ...accesses.flatMap(({ mode, path }) => (mode === "writes" && path) || []),
+  ])
+  const project = (folder: string): string =>
+    [folder, dirname(folder)].find((candidate) => statOf(join(candidate, ".git"))) ?? folder
+  const near = paths
+    .filter((path) => isAbsolute(path) && !isSystemFile(path))
+    .map((path) => project(dirname(path)))
+  const folders = [...new Set(near)].filter((folder) => !SHARED_FOLDER.test(folder) && statOf(folder))
+  return folders.filter((folder) => !folders.some((other) => other !== folder && isInside(other, folder)))
+}
+
+function unreadableSchedules(job: FoundJob): Unknown[] {
+  try {
+    if (!job.schedules.every(isAtBoot)) parseSchedule(job.schedules, "UTC")
+    return []
+  } catch (error) {
+    return [{ file: job.file, line: job.line, sentence: `When this runs is not known: ${messageOf(error)}.` }]
+  }
+}
+
+function inOrder<Item extends Place & { readonly sentence: string }>(items: readonly Item[]): Item[] {
+  const once = distinct(items, (item) =>
+    [item.file, item.line, item.sentence, "subject" in item && item.subject].join("\0"),
+  )
+  return once.sort((a, b) => byCodePoint(a.file, b.file) || a.line - b.line)
+}
+
+/** Finds scheduled jobs, what they write and read, and who else depends on that. It executes nothing that it finds. */
+export async function scan(options: ScanOptions): Promise<Scan> {
+  const { root, now, lookFor = [], onProgress } = options
+  const disk = new Disk()
+  const list = (folder: string): string[] =>
+    disk.list(folder, (count) => onProgress?.(`Listing files: ${figure(count)}`))
+  const listed = root ? list(root) : []
+  const tree = new Tree(root, listed)
+  const schedules = await schedulesIn(options, listed, disk)
+  const followed = follow(schedules.jobs, tree, disk)
+  const jobs = followed.map(({ job }) => job)
+  const uses = followed.flatMap(({ job, trail }) =>
+    trail.accesses.map((access): Use => ({ ...access, by: { kind: "job", name: job.name } })),
+  )
+
+  const files = root ? listed : foldersAround(followed.map(({ trail }) => trail)).flatMap(list)
+  const outputs = uses.flatMap(({ mode, path = "", table }) =>
+    mode === "writes" && !table && !isPattern(path) ? [basename(path)] : [],
+  )
+  const usesIn = searcher({
+    tree,
+    disk,
+    wanted: new Set([...outputs.filter((name) => /[.\-_]/.test(name)), ...lookFor]),
+  })
+  const known = new Set(
+    jobs.flatMap(({ file, steps, scripts }) => [file, ...steps.map(({ file }) => file), ...scripts]),
+  )
+  for (const [index, file] of files.entries()) {
+    if (index % FILES_PER_UPDATE === 0)
+      onProgress?.(`Looking for readers in ${figure(files.length)} files`, index / files.length)
+    if (!known.has(file)) for (const use of usesIn(file)) uses.push(use)
+  }
+
+  const resources = resourcesOf(tree, uses)
+  const judged = await judgeResources(root, resources, new Supplies(resources, uses, jobs, files, disk))
+  const jobFindings: ScanFinding[] = []
+  for (const { job, trail } of followed) {
+    const flaws = [...job.flaws, ...trail.flaws, ...(await idleWorkflow(job, now))]
+    for (const flaw of flaws) jobFindings.push({ subjectKind: "job", subject: job.name, ...flaw })
+  }
+  const unknown = [
+    ...schedules.unknown,
+    ...jobs.flatMap(unreadableSchedules),
+    ...followed.flatMap(({ trail }) => trail.unknown),
+    ...judged.unknown,
+  ]
+  return {
+    root,
+    jobs,
+    resources,
+    keepers: judged.keepers,
+    // A script that several jobs run has its flaws once.
+    findings: inOrder([
+      ...distinct(jobFindings, ({ file, line, sentence }) => [file, line, sentence].join("\0")),
+      ...judged.findings,
+    ]),
+    unknown: inOrder(unknown),
+    skipped: disk.skipped.sort((a, b) => byCodePoint(a.file, b.file)),
+    fileCount: files.length,
+  }
+}

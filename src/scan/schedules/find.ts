@@ -1,0 +1,81 @@
+import { basename, dirname } from "node:path"
+import { messageOf } from "../../core/errors.ts"
+import { type Disk, tidied } from "../disk.ts"
+import { kindOf, languageOf } from "../languages.ts"
+import type { Scheduled, Unknown } from "../model.ts"
+import { isInside, isTestFile } from "../paths.ts"
+import { type CronHost, crontabJobs } from "./crontab.ts"
+import { serviceOf, timerJob } from "./systemd.ts"
+
+export interface Schedules {
+  readonly jobs: Scheduled[]
+  readonly unknown: Unknown[]
+}
+
+const CANDIDATE =
+  /cron[^/]*$|\/(cron\.d|crontabs?|crons?)\/[^/]+$|\.(timer|plist)(\.\w+)?$|\/\.github\/workflows\/[^/]+\.ya?ml$/i
+const TEMPLATE_NAME = /\.(j2|jinja2?|tmpl|tpl|template|erb|in|mustache)$/
+const TEMPLATE_MARK = /^[^#\n]*(\{\{\s*[a-z_]|\{%\s|<%)/im
+
+/** A crontab has no fixed name, so its lines decide: most of them must be cron's. */
+function asCrontab(file: string, text: string, host: CronHost): Schedules | undefined {
+  if (languageOf(file, text) && !/\.cron|crontab/.test(file)) return undefined
+  const found = crontabJobs(file, text, host)
+  return found.jobs.length >= Math.max(1, found.unknown.length) ? found : undefined
+}
+
+function asTimer(file: string, text: string, files: readonly string[], disk: Disk, home?: string): Schedules {
+  const name = serviceOf(file, text)
+  const candidates = files.filter((path) => [name, name.replace(/@.*\./, "@.")].includes(basename(path)))
+  const service = candidates.find((path) => dirname(path) === dirname(file)) ?? candidates[0]
+  const serviceText = service && disk.text(service)
+  const ownHome = home && isInside(home, file) ? home : undefined
+  return {
+    jobs: [timerJob(file, text, { file: service ?? file, text: tidied(serviceText ?? "") }, ownHome)],
+    unknown: serviceText
+      ? []
+      : [{ file, line: 1, sentence: `This timer starts ${name}, which was not found.` }],
+  }
+}
+
+async function schedulesOf(
+  file: string,
+  units: readonly string[],
+  disk: Disk,
+  host: CronHost,
+): Promise<Schedules | undefined> {
+  const only = (job: Scheduled | undefined): Schedules | undefined => job && { jobs: [job], unknown: [] }
+  if (TEMPLATE_NAME.test(file)) return disk.skip(file, "a template")
+  if (file.endsWith(".plist")) {
+    const { launchdJob } = await import("./launchd.ts")
+    const bytes = disk.bytes(file)
+    return bytes && only(launchdJob(file, bytes))
+  }
+  const isWorkflow = file.includes("/.github/workflows/")
+  if (!isWorkflow && kindOf(file) && !/\.(txt|conf|cfg)$/.test(file)) return undefined
+  const text = tidied(disk.text(file) ?? "")
+  if (isWorkflow) return only((await import("./workflow.ts")).workflowJob(file, text))
+  if (TEMPLATE_MARK.test(text)) return disk.skip(file, "a template")
+  return file.endsWith(".timer") ? asTimer(file, text, units, disk, host.home) : asCrontab(file, text, host)
+}
+
+/** The jobs that these files schedule. Those among a project's test fixtures schedule nothing. */
+export async function findSchedules(
+  files: readonly string[],
+  disk: Disk,
+  host: CronHost,
+  root = "",
+): Promise<Schedules> {
+  const units = files.filter((file) => file.endsWith(".service"))
+  const candidates = files.filter(
+    (file) => CANDIDATE.test(file.slice(root.length)) && !isTestFile(file.slice(root.length)),
+  )
+  const found: Schedules[] = []
+  for (const file of candidates.sort()) {
+    const schedules = await schedulesOf(file, units, disk, host).catch((error) =>
+      disk.skip(file, `malformed: ${messageOf(error).split("\n")[0]}`),
+    )
+    if (schedules) found.push(schedules)
+  }
+  return { jobs: found.flatMap(({ jobs }) => jobs), unknown: found.flatMap(({ unknown }) => unknown) }
+}

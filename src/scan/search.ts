@@ -1,0 +1,83 @@
+import { basename } from "node:path"
+import { type Disk, tidied } from "./disk.ts"
+import { kindOf, type Language, languageOf } from "./languages.ts"
+import type { Actor, Use } from "./model.ts"
+import { DATA_EXTENSIONS, isDataFile, isTestFile, pathFrom, placesIn } from "./paths.ts"
+import { Trail } from "./trail.ts"
+import type { Tree } from "./tree.ts"
+
+const DATA_NAME = new RegExp(`\\.(?:${DATA_EXTENSIONS})(?![\\w(.])`, "g")
+const QUERY =
+  /(?:select|SELECT)\s+[^\s=]+[^\n=]{0,300}\s(?:from|FROM)\s|SELECT\s|(?:into|INTO|UPDATE)\s|update \w+ set|to_sql/
+const SCREEN =
+  /\b(?:[Ff]lask|fastapi|streamlit|django|bottle|aiohttp|gradio|sinatra|createServer|react|vue|svelte)\b|["']express["']|import dash|http\.server|\b(?:document|window|d3|\$)\./
+const SERVICE =
+  /\bwhile\s*\(?\s*(?:True|true|1|:)\s*[):;\n][\s\S]*\bsleep\b|setInterval|schedule\.every|node-cron|apscheduler|celery|run_polling|discord/
+const GENERATED = /\.min\.js$|[-.]lock\.\w+$|(?:^|\/)stopgap\.ya?ml$/
+const COMMENTED = /^\s*(?:#|\/\/|;|\*|--)/
+/** A config that lists a file in order to rotate, ignore or mount it does not read it. */
+const HOUSEKEEPING = /logrotate|ignore|compose|\/\.github\//
+
+export function escaped(text: string): string {
+  return text.replace(/[^\w]/g, "\\$&")
+}
+
+export function actorOf(file: string, text: string, language: Language | undefined): Actor {
+  if (!language) return { kind: kindOf(file) === "config" ? "config" : "script", name: file }
+  const isScreen =
+    language === "page" ||
+    (language === "php" && !text.startsWith("#!")) ||
+    (language !== "shell" && SCREEN.test(text))
+  return { kind: isScreen ? "screen" : SERVICE.test(text) ? "service" : "script", name: file }
+}
+
+/** Each line that is not a comment and matches, with the path that ends at the match. */
+export function mentionsIn(file: string, text: string, pattern: RegExp): { line: number; path: string }[] {
+  const at = placesIn(text, { file, line: 1 })
+  return Array.from(text.matchAll(pattern)).flatMap(({ 0: match, index }) => {
+    const before =
+      text
+        .slice(Math.max(0, index - 200), index)
+        .split("\n")
+        .at(-1) ?? ""
+    const lead = before.split(/[^\p{L}\d_./~*-]/u).at(-1)
+    return COMMENTED.test(before) ? [] : [{ line: at(index).line, path: lead + match }]
+  })
+}
+
+export interface Search {
+  readonly tree: Tree
+  readonly disk: Disk
+  /** File names that matter. Any data file matters too, in case nothing writes it. */
+  readonly wanted: ReadonlySet<string>
+}
+
+/** Returns a function that says what a file which no job runs does with data. Most files are ruled out unparsed. */
+export function searcher({ tree, disk, wanted }: Search): (file: string) => Use[] {
+  const others = [...wanted].filter((name) => !isDataFile(name)).map(escaped)
+  const named = others.length
+    ? new RegExp(`${DATA_NAME.source}|(?:${others.join("|")})(?![\\w.-])`, "g")
+    : DATA_NAME
+
+  return (file) => {
+    const kind = kindOf(file)
+    const raw = kind === "inert" ? undefined : disk.text(file)
+    if (!raw || (raw.search(named) < 0 && (kind === "config" || !QUERY.test(raw)))) return []
+    if (GENERATED.test(file) || isTestFile(file.slice(tree.root?.length))) return []
+    const text = tidied(raw)
+    const language = languageOf(file, text)
+    const by = actorOf(file, text, language)
+    if (language) {
+      const trail = new Trail(tree, disk, false)
+      trail.readFile(file, text, { cwd: "", variables: {} }, language)
+      return trail.accesses.map((access) => ({ ...access, by }))
+    }
+    const isReader = by.kind === "config" && !HOUSEKEEPING.test(file)
+    return mentionsIn(file, text, named).flatMap(({ line, path: written }): Use[] => {
+      const path = pathFrom("", written)
+      return path
+        ? [{ file, line, path, by, mode: isReader && wanted.has(basename(path)) ? "reads" : "names" }]
+        : []
+    })
+  }
+}
