@@ -13,10 +13,12 @@ export const dossiers = documents<Dossier>("dossier")
 export const pastIncidents = history<Incident>("incident")
 /** By channel. */
 export const paces = documents<Pace>("notice-pace")
+/** How many incidents are open in each thread that has several. */
+export const threads = documents<number>("notice-thread")
 /** One document, which says how far the digests have come. */
 export const digests = documents<{ readonly upTo: Instant }>("digest")
 
-/** One lock covers all dossiers and paces, because a notice may speak of any number of subjects. */
+/** One lock covers all dossiers, paces and threads, because a notice may speak of any number of subjects. */
 export function lockAlerts(tx: Transaction): Promise<void> {
   return tx.lock("alerts", ["all"])
 }

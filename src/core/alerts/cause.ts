@@ -1,9 +1,8 @@
 import type { FindingCode } from "../finding.ts"
-import { graphOf } from "../graph.ts"
 import type { Plan } from "../plan/plan.ts"
 import { byCodePoint } from "../words.ts"
 import type { Dossier, Incident } from "./incident.ts"
-import { nodeOf, subjectKey } from "./subject.ts"
+import { subjectKey, upstreamOf } from "./subject.ts"
 
 /** Trouble that keeps good data from flowing on. */
 const CAUSES: ReadonlySet<FindingCode> = new Set([
@@ -28,20 +27,15 @@ export function causesAmong(plan: Plan, dossiers: ReadonlyMap<string, Dossier>):
   const known = new Map<Incident, readonly Incident[]>()
 
   const of = (incident: Incident): readonly Incident[] => {
-    const causes = known.get(incident) ?? upstreamOf(incident)
+    const causes = known.get(incident) ?? search(incident)
     known.set(incident, causes)
     return causes
   }
 
-  const upstreamOf = (incident: Incident): Incident[] => {
-    const node = EFFECTS.has(incident.code) ? nodeOf(incident) : undefined
-    return (node ? graphOf(plan).upstream(node) : [])
-      .flatMap(({ kind, name }) =>
-        kind === "reader" ? [] : subjectKey({ subjectKind: kind, subject: name }),
-      )
-      .flatMap((key) => dossiers.get(key)?.incidents ?? [])
+  const search = (incident: Incident): Incident[] =>
+    (EFFECTS.has(incident.code) ? upstreamOf(plan, incident) : [])
+      .flatMap((ref) => dossiers.get(subjectKey(ref))?.incidents ?? [])
       .filter(({ code, closed }) => !closed && CAUSES.has(code))
-  }
 
   const rootOf = (incident: Incident): Incident | undefined => {
     const causes = of(incident)

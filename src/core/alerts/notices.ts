@@ -15,8 +15,8 @@ const EARLIER_NOTICES_KEPT = 19
 /** How busy a channel has been. */
 export interface Pace {
   readonly recent: readonly Instant[]
-  /** Whether some notice is waiting for room. */
-  readonly isHolding: boolean
+  /** Set while notices wait for room: when there will be some. */
+  readonly holdsUntil?: Instant
 }
 
 type Items = readonly [Owed, ...Owed[]]
@@ -34,52 +34,52 @@ export interface Notice {
   readonly isSummary?: boolean
   /** It takes the last room in the window. */
   readonly isLast?: boolean
-  /** It closes the last incident of its thread. */
-  readonly endsThread?: boolean
+  /** How many incidents of its thread it leaves open. A reminder changes nothing, and has no figure. */
+  readonly leavesOpen?: number
   /** Messages that are still waiting, and that this one makes needless. */
   readonly replaces?: readonly string[]
   /** Set on a closing notice when the channel never got the opening one. */
   readonly isFirstWord?: boolean
 }
 
-export interface ChannelState {
-  readonly pace?: Pace
-  /** How many incidents of a thread the channel believes to be open. */
-  readonly standingIn: (thread: string) => number
-}
-
 /** Bundles what one channel is owed into as many notices as it has room for. The rest stays owed. */
 export function bundle(
   owed: readonly Owed[],
-  { pace, standingIn }: ChannelState,
+  pace: Pace | undefined,
   circumstances: Circumstances,
 ): { notices: Notice[]; pace: Pace } {
   const { now } = circumstances
   const recent = pace?.recent.filter((at) => at <= now && now < at + PACE_WINDOW) ?? []
   const room = MOST_IN_A_WINDOW - recent.length
-  const closings = byThread(owed, "closed").map((items) => closing(items, standingIn, circumstances))
+  const closings = byThread(owed, "closed").map((items) => closing(items, circumstances))
   const news = raisings(owed, circumstances)
   const routine = [
-    ...closings.filter(({ endsThread }) => !endsThread),
+    ...closings.filter((notice) => !endsThread(notice)),
     ...byThread(owed, "reminder").map((items) => noticeOf("reminder", items)),
   ]
   const raised = withinRoom(news, room)
   const paced = [...routine.slice(0, Math.max(0, room - raised.length - KEPT_FOR_NEWS)), ...raised]
+  const isHolding = (news.length > 0 && room <= 0) || paced.length - raised.length < routine.length
   return {
     // The end of a thread never waits: there is only one for each notice that was let through.
-    notices: [...closings.filter(({ endsThread }) => endsThread), ...paced],
+    notices: [...closings.filter(endsThread), ...paced],
     pace: {
       recent: [...recent, ...paced.map(() => now)],
-      isHolding: (news.length > 0 && room <= 0) || paced.length - raised.length < routine.length,
+      holdsUntil: isHolding ? (recent[0] ?? now) + PACE_WINDOW : undefined,
     },
   }
+}
+
+export function endsThread({ leavesOpen }: Notice): boolean {
+  return leavesOpen === 0
 }
 
 function noticeOf(kind: NoticeKind, items: Items): Notice {
   const [{ channel, telling }] = items
   const id = `${kind}-${shortHash(items.map((item) => `${channel} ${item.incident.id} ${item.telling?.last.id}`).join())}`
   const isRaising = kind === "opened" || kind === "unstable"
-  return { id, channel, kind, items, thread: isRaising || !telling ? id : telling.thread }
+  if (telling && !isRaising) return { id, channel, kind, items, thread: telling.thread }
+  return { id, channel, kind, items, thread: id, leavesOpen: items.length }
 }
 
 function byThread(owed: readonly Owed[], kind: NoticeKind): Items[] {
@@ -87,13 +87,14 @@ function byThread(owed: readonly Owed[], kind: NoticeKind): Items[] {
   return [...groupBy(ofKind, ({ telling }) => telling?.thread ?? "").values()]
 }
 
-function closing(items: Items, standingIn: ChannelState["standingIn"], { stateOf }: Circumstances): Notice {
+function closing(items: Items, { stateOf, threads }: Circumstances): Notice {
   const notice = noticeOf("closed", items)
-  if (items.length < standingIn(notice.thread)) return notice
+  const leavesOpen = (threads.get(notice.thread) ?? 1) - items.length
+  if (leavesOpen > 0) return { ...notice, leavesOpen }
   const tellings = items.flatMap(({ telling }) => telling ?? [])
   return {
     ...notice,
-    endsThread: true,
+    leavesOpen: 0,
     replaces: [...new Set(tellings.filter((told) => stateOf(told) === "pending").map(({ last }) => last.id))],
     isFirstWord: tellings.every((told) => told.last.kind === "opened" && stateOf(told) !== "delivered"),
   }

@@ -19,6 +19,8 @@ export interface Circumstances {
   readonly causes: Causes
   /** The state of the last message of a standing telling. */
   readonly stateOf: (telling: Telling) => MessageState | undefined
+  /** How many incidents are open in each thread that has several. */
+  readonly threads: ReadonlyMap<string, number>
 }
 
 /** A difference between how an incident stands and what a channel last heard of it. */

@@ -3,11 +3,11 @@ import type { Plan } from "../plan/plan.ts"
 import type { Instant } from "../time.ts"
 import { causesAmong } from "./cause.ts"
 import { groupBy } from "./group.ts"
-import { activeMute, type Dossier, type Incident, isStanding } from "./incident.ts"
+import { activeMute, type Dossier, type Incident } from "./incident.ts"
 import { bundle, type Notice, type Pace, tellingAfter } from "./notices.ts"
-import { awaitingClosure, type Circumstances, owedFor } from "./owed.ts"
+import { awaitingClosure, type Circumstances, type Owed, owedFor } from "./owed.ts"
 import { underPresentNames } from "./rename.ts"
-import { type SubjectRef, subjectKey } from "./subject.ts"
+import { aliasesOf, type SubjectRef, subjectKey, upstreamOf } from "./subject.ts"
 import { track } from "./track.ts"
 
 /** A subject that was looked at, for some codes or for all. */
@@ -23,15 +23,15 @@ export interface Survey {
   readonly asOf: Instant
 }
 
-export interface AlertState extends Pick<Circumstances, "stateOf"> {
-  /** By subject key. */
+export interface AlertState extends Pick<Circumstances, "stateOf" | "threads"> {
+  /** By subject key; at least those that `dossiersNeeded` names. */
   readonly dossiers: ReadonlyMap<string, Dossier>
   /** By channel. */
   readonly paces: ReadonlyMap<string, Pace>
 }
 
 export interface Review {
-  /** Every dossier as it now stands. */
+  /** The same dossiers as they now stand. */
   readonly dossiers: ReadonlyMap<string, Dossier>
   /** The keys of the dossiers that are new, different or gone. */
   readonly changed: readonly string[]
@@ -41,15 +41,35 @@ export interface Review {
   readonly notices: readonly Notice[]
 }
 
+/** The keys of the dossiers that a review must be given, or nothing when it needs them all. */
+export function dossiersNeeded(
+  plan: Plan,
+  { only, findings }: Survey,
+  paces: AlertState["paces"],
+  now: Instant,
+): string[] | undefined {
+  if (!only || isHoldOver(paces, now)) return undefined
+  const refs = [...only, ...findings.flatMap((finding) => upstreamOf(plan, finding))]
+  return [...new Set(refs.flatMap((ref) => aliasesOf(plan, ref)).map(subjectKey))]
+}
+
+/** What a storm held back is told by whoever comes next, because its own job may not run again for days. */
+function isHoldOver(paces: AlertState["paces"], now: Instant): boolean {
+  return [...paces.values()].some(({ holdsUntil }) => holdsUntil !== undefined && now >= holdsUntil)
+}
+
 /** The whole of alerting: findings open and close incidents, and each channel is brought up to date with them. */
 export function review(plan: Plan, state: AlertState, survey: Survey, now: Instant): Review {
   const dossiers = underPresentNames(plan, state.dossiers)
   const surveyed = applySurvey(plan, dossiers, survey, now)
-  // What a storm held back is told by whoever comes next, because its own job may not run again for days.
-  const isHolding = [...state.paces.values()].some((pace) => pace.isHolding)
-  const keys = isHolding ? [...dossiers.keys()] : surveyed
-  const circumstances = { plan, now, causes: causesAmong(plan, dossiers), stateOf: state.stateOf }
-  const { notices, changedPaces } = chooseNotices(dossiers, keys, state.paces, circumstances)
+  const isPartial = survey.only !== undefined && !isHoldOver(state.paces, now)
+  const keys = isPartial ? surveyed : [...dossiers.keys()]
+  const circumstances = { ...state, plan, now, causes: causesAmong(plan, dossiers) }
+  const owed = keys
+    .flatMap((key) => dossiers.get(key) ?? [])
+    .filter((dossier) => !activeMute(dossier, now))
+    .flatMap(({ incidents }) => incidents.flatMap((incident) => owedFor(incident, circumstances)))
+  const { notices, changedPaces } = bundleAll(owed, state.paces, isPartial, circumstances)
   recordNotices(dossiers, notices, now)
   const finished = keys.flatMap((key) => tidy(plan, dossiers, key, now))
   const changed = [...new Set([...state.dossiers.keys(), ...dossiers.keys()])].filter(
@@ -71,30 +91,21 @@ function applySurvey(plan: Plan, dossiers: Map<string, Dossier>, survey: Survey,
   return [...scopes.keys()]
 }
 
-function chooseNotices(
-  dossiers: ReadonlyMap<string, Dossier>,
-  keys: readonly string[],
+function bundleAll(
+  owed: readonly Owed[],
   paces: AlertState["paces"],
+  isPartial: boolean,
   circumstances: Circumstances,
 ): Pick<Review, "notices" | "changedPaces"> {
-  const owed = keys
-    .flatMap((key) => dossiers.get(key) ?? [])
-    .filter((dossier) => !activeMute(dossier, circumstances.now))
-    .flatMap(({ incidents }) => incidents.flatMap((incident) => owedFor(incident, circumstances)))
   const byChannel = groupBy(owed, ({ channel }) => channel)
-  const tellings = [...dossiers.values()].flatMap(({ incidents }) => incidents.flatMap((one) => one.tellings))
-  const threads = groupBy(tellings.filter(isStanding), ({ thread }) => thread)
-  const standingIn = (thread: string): number => threads.get(thread)?.length ?? 0
-
   const changedPaces = new Map<string, Pace>()
   const notices = [...new Set([...byChannel.keys(), ...paces.keys()])].flatMap((channel) => {
     const before = paces.get(channel)
-    const { notices, pace } = bundle(
-      byChannel.get(channel) ?? [],
-      { pace: before, standingIn },
-      circumstances,
-    )
-    if (notices.length > 0 || pace.isHolding !== before?.isHolding) changedPaces.set(channel, pace)
+    const { notices, pace } = bundle(byChannel.get(channel) ?? [], before, circumstances)
+    // A review of a few subjects cannot tell that no other is waiting.
+    const holdsUntil = pace.holdsUntil ?? (isPartial ? before?.holdsUntil : undefined)
+    if (notices.length > 0 || holdsUntil !== before?.holdsUntil)
+      changedPaces.set(channel, { ...pace, holdsUntil })
     return notices
   })
   return { notices, changedPaces }

@@ -1,6 +1,6 @@
 import type { Zone } from "../calendar.ts"
 import type { Finding } from "../finding.ts"
-import type { Node } from "../graph.ts"
+import { graphOf, type Node } from "../graph.ts"
 import { own } from "../names.ts"
 import type { AlertRules } from "../plan/alerts.ts"
 import type { Subject } from "../plan/common.ts"
@@ -14,6 +14,14 @@ export function subjectKey({ subjectKind, subject }: SubjectRef): string {
 
 export function nodeOf({ subjectKind, subject }: SubjectRef): Node | undefined {
   return subjectKind === "job" || subjectKind === "dataset" ? { kind: subjectKind, name: subject } : undefined
+}
+
+/** Nearest first. */
+export function upstreamOf(plan: Plan, ref: SubjectRef): SubjectRef[] {
+  const node = nodeOf(ref)
+  return (node ? graphOf(plan).upstream(node) : []).flatMap(({ kind, name }) =>
+    kind === "reader" ? [] : { subjectKind: kind, subject: name },
+  )
 }
 
 function entryOf(plan: Plan, { subjectKind, subject }: SubjectRef): (Subject & AlertRules) | undefined {

@@ -7,7 +7,7 @@ import type { Plan } from "../plan/plan.ts"
 import { ago, type Instant, isoTime, roughly } from "../time.ts"
 import { counted, figure, listed, shortened } from "../words.ts"
 import { conditionKey, type Dossier, type Incident } from "./incident.ts"
-import { type Notice, PACE_WINDOW } from "./notices.ts"
+import { endsThread, type Notice, PACE_WINDOW } from "./notices.ts"
 import { nodeOf, rulesOf, subjectKey } from "./subject.ts"
 import { joinSentences } from "./track.ts"
 
@@ -61,7 +61,7 @@ export function compose(notice: Notice, background: Background, output?: Output)
       title: titleOf(notice, background),
       severity: severityOf(notice),
       incident: notice.thread,
-      recovery: notice.endsThread === true,
+      recovery: endsThread(notice),
       facts: {
         project: background.plan.project,
         notice: notice.kind,

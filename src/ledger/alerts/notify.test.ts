@@ -303,6 +303,16 @@ describe("a storm", () => {
     for (const { body } of server.requests) expect(body.length).toBeLessThan(20_000)
   })
 
+  test("that ends job by job is resolved with its last job", async () => {
+    const { sweep, server } = await watched(config)
+    const struck = missed.slice(0, 40)
+    await sweep(struck)
+    for (const one of struck.slice(0, 10)) await sweep([], { only: [one] })
+    await sweep([], { only: struck.slice(10) })
+    const types = server.requests.map(({ body }) => JSON.parse(body).type)
+    expect(types).toEqual([...Array(11).fill("stopgap.notice"), "stopgap.recovery"])
+  })
+
   test("that trickles in is paced, and the rest is told by whichever run comes next", async () => {
     const { sweep, time, server } = await watched(config)
     for (const one of missed.slice(0, 50)) await sweep([one], { only: [one] })

@@ -1,8 +1,8 @@
 import { groupBy } from "../../core/alerts/group.ts"
 import { isStanding, type Telling } from "../../core/alerts/incident.ts"
 import { underPresentNames } from "../../core/alerts/rename.ts"
-import { type Review, review, type Scope, type Survey } from "../../core/alerts/review.ts"
-import { aliasesOf, isRemoved, subjectKey } from "../../core/alerts/subject.ts"
+import { dossiersNeeded, type Review, review, type Scope, type Survey } from "../../core/alerts/review.ts"
+import { isRemoved, subjectKey } from "../../core/alerts/subject.ts"
 import { compose, runBehind } from "../../core/alerts/wording.ts"
 import type { Finding } from "../../core/finding.ts"
 import type { NewMessage } from "../../core/message.ts"
@@ -10,7 +10,7 @@ import type { Plan } from "../../core/plan/plan.ts"
 import type { Redact } from "../../core/redaction.ts"
 import type { Instant } from "../../core/time.ts"
 import type { Project } from "../../project.ts"
-import { dossiers, lockAlerts, paces, pastIncidents } from "../../store/alerts.ts"
+import { dossiers, lockAlerts, paces, pastIncidents, threads } from "../../store/alerts.ts"
 import { queueMessages, withdrawMessages } from "../../store/messages.ts"
 import type { Sql } from "../../store/port.ts"
 import { findRun } from "../../store/runs.ts"
@@ -38,7 +38,6 @@ export async function notify(
   findings: readonly Finding[],
   { only, asOf = project.clock() }: NotifyOptions = {},
 ): Promise<NewMessage[]> {
-  if (only && findings.length === 0 && (await isQuiet(project, only))) return []
   const survey = { findings: redactFindings(findings, project.secrets.redactor()), only, asOf }
   if (isIdle(await decide(project, project.store, survey))) return []
   return project.store.transaction(async (tx) => {
@@ -59,34 +58,34 @@ export function redactFindings(findings: readonly Finding[], redact: Redact): Fi
   }))
 }
 
-/** The usual case after a run: its job is well and was well before. */
-async function isQuiet({ plan, store }: Project, only: readonly Scope[]): Promise<boolean> {
-  const keys = only.flatMap((scope) => aliasesOf(plan, scope)).map(subjectKey)
-  if ((await dossiers.some(store, keys)).size > 0) return false
-  return ![...(await paces.all(store)).values()].some(({ isHolding }) => isHolding)
-}
-
 function isIdle({ changed, changedPaces }: Review): boolean {
   return changed.length === 0 && changedPaces.size === 0
 }
 
 async function decide(project: Project, sql: Sql, survey: Survey): Promise<Decision> {
-  const stored = await dossiers.all(sql)
+  const now = project.clock()
+  const pacing = await paces.all(sql)
+  const needed = dossiersNeeded(project.plan, survey, pacing, now)
+  const stored = await (needed ? dossiers.some(sql, needed) : dossiers.all(sql))
   const present = [...underPresentNames(project.plan, stored).values()]
   const unlisted = [...present, ...survey.findings]
     .filter((ref) => ref.subjectKind === "job" && isRemoved(project.plan, ref))
     .map(({ subject }) => subject)
   const plan = withRememberedJobs(project.plan, await jobStates.some(sql, unlisted))
-  const lastNotices = present
-    .flatMap(({ incidents }) => incidents.flatMap(({ tellings }) => tellings.filter(isStanding)))
-    .map(({ channel, last }) => ({ channel, id: last.id }))
-  const states = await noticeStates(sql, plan, lastNotices)
+  const standing = present.flatMap(({ incidents }) =>
+    incidents.flatMap(({ tellings }) => tellings.filter(isStanding)),
+  )
+  const states = await noticeStates(
+    sql,
+    plan,
+    standing.map(({ channel, last }) => ({ channel, id: last.id })),
+  )
   const state = {
     dossiers: stored,
-    paces: await paces.all(sql),
+    paces: pacing,
+    threads: await threads.some(sql, [...new Set(standing.map(({ thread }) => thread))]),
     stateOf: ({ last }: Telling) => states.get(last.id),
   }
-  const now = project.clock()
   return { ...review(plan, state, survey, now), plan, now }
 }
 
@@ -102,6 +101,10 @@ async function saveState(sql: Sql, decision: Decision): Promise<void> {
     [...decision.dossiers].filter(([key]) => isChanged.has(key)),
   )
   await paces.put(sql, changedPaces)
+  for (const { thread, leavesOpen } of decision.notices) {
+    if (leavesOpen === undefined) continue
+    await (leavesOpen > 1 ? threads.put(sql, [[thread, leavesOpen]]) : threads.remove(sql, [thread]))
+  }
   if (finished.length === 0) return
   await pastIncidents.prune(sql, now - plan.retention)
   await pastIncidents.append(
