@@ -7,7 +7,7 @@ import { noticeStates } from "../ledger/alerts/message-states.ts"
 import type { Project } from "../project.ts"
 import { dossiers, pastIncidents } from "../store/alerts.ts"
 
-export interface NoticeRecord extends QueuedNotice {
+interface NoticeRecord extends QueuedNotice {
   readonly channel: string
   /** Only `delivered` means told. */
   readonly state: MessageState

@@ -4,7 +4,7 @@ import { FIELDS } from "./field.ts"
 import type { Schedule } from "./schedule.ts"
 
 /** What a run does when the clocks change. */
-export type ClockChange =
+type ClockChange =
   /** Whenever the clocks show its time: never in a spring gap, twice in an autumn fold. */
   | "follow-the-clock"
   /** Exactly once: as a spring gap ends, and on the first pass through an autumn fold. */
