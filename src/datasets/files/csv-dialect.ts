@@ -1,0 +1,60 @@
+import type { Options } from "csv-parse"
+import { parse } from "csv-parse/sync"
+import type { DatasetPlan } from "../../core/plan/dataset.ts"
+import { type DecimalMark, readNumber } from "../../core/spelling/numbers.ts"
+import { type Cells, commonest, HEAD_ROWS, isBlank, rowWithNames } from "./table-layout.ts"
+
+/** In the order in which they win a tie: a comma is the likeliest to be part of a value. */
+const DELIMITERS = ["\t", ";", "|", ","]
+const EXCEL_HINT = /^"?sep=(.)"?[,; \t]*(?=[\r\n])/i
+const LONGEST_RECORD = 64 * 2 ** 20
+
+export function parserOptions(delimiter: string, isPadded: boolean): Options {
+  return {
+    delimiter,
+    record_delimiter: ["\r\n", "\n", "\r"],
+    relax_column_count: true,
+    relax_quotes: true,
+    trim: isPadded,
+    max_record_size: LONGEST_RECORD,
+  }
+}
+
+/** The rows of a piece of CSV, as far as they can be parsed. Excel's `sep=` line comes back as an empty row. */
+export function leadingRows(text: string, delimiter: string, isPadded = false, most = HEAD_ROWS): Cells[] {
+  const options = { ...parserOptions(delimiter, isPadded), to: most, skip_records_with_error: true }
+  return parse(text.replace(EXCEL_HINT, ""), options)
+}
+
+export function hasExcelHint(text: string): boolean {
+  return EXCEL_HINT.test(text)
+}
+
+/** The separator under which the named columns appear, or else the most rows have one width. */
+export function findDelimiter(head: string, plan: DatasetPlan, usual: string): string {
+  const stated = plan.delimiter ?? EXCEL_HINT.exec(head)?.[1]
+  if (stated) return stated
+  const score = (delimiter: string): number => {
+    const rows = leadingRows(head, delimiter).filter((row) => !isBlank(row))
+    const width = Array.isArray(plan.header)
+      ? plan.header.length
+      : commonest(rows.map(({ length }) => length).filter((length) => length > 1))
+    const fitting = rows.filter(({ length }) => length === width).length
+    if (rowWithNames(rows, plan) >= 0) return HEAD_ROWS + fitting + 1
+    return fitting * 2 > rows.length || delimiter === usual ? fitting : fitting / 2
+  }
+  const scores = DELIMITERS.map((delimiter) =>
+    head.includes(delimiter) || delimiter === usual ? score(delimiter) : 0,
+  )
+  const best = Math.max(...scores)
+  return (best >= 1 && DELIMITERS[scores.indexOf(best)]) || usual
+}
+
+/** The decimal mark, where the table's numbers show one and only one. */
+export function decimalShownBy(rows: readonly Cells[]): DecimalMark | undefined {
+  const marked = rows.flat().filter((cell) => /\d[.,]\d/.test(cell))
+  const shows = (mark: DecimalMark, other: DecimalMark): boolean =>
+    marked.some((cell) => cell.includes(mark) && readNumber(cell, mark) && !readNumber(cell, other))
+  const [point, comma] = [shows(".", ","), shows(",", ".")]
+  return point === comma ? undefined : point ? "." : ","
+}

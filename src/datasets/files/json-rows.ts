@@ -1,0 +1,103 @@
+import { StopgapError } from "../../core/errors.ts"
+import { own, suggestion } from "../../core/names.ts"
+import { listed, shortened } from "../../core/words.ts"
+import { isList, isObject, type Json, type JsonObject, stringifyExactly } from "./exact-json.ts"
+
+const DEEPEST_LIST = 4
+const USUAL_FOR_ROWS = /(^|\.)(data|items|results?|rows|records|values?|entries|issues|features|hits|nodes)$/i
+const NEVER_ROWS = /^_?(errors?|warnings?|links|included|columns|fields|meta(data)?|pagination)$/i
+const NEXT_PAGE = [
+  "next",
+  "next_page",
+  "next_page_url",
+  "@odata.nextLink",
+  "links.next",
+  "paging.next",
+  "_links.next.href",
+]
+/** All that an API's refusal is made of. */
+const COMPLAINT =
+  /^(errors?|error_?\w+|message|detail|documentation_url|status|code|ok|success|data|title|type)$/i
+
+/** Follows a dotted path, in which a key may itself hold dots. */
+function valueAt(value: Json | undefined, path: string): Json | undefined {
+  if (path === "") return value
+  if (typeof value !== "object" || value === null) return undefined
+  const [first = "", ...rest] = path.split(".")
+  if (isList(value)) return valueAt(value[Number(first)], rest.join("."))
+  return own(value, path) ?? valueAt(own(value, first), rest.join("."))
+}
+
+/** The paths of the lists that could be rows: those of records, of rows of cells, or of nothing. */
+function listsIn(object: JsonObject, prefix = "", depth = 1): string[] {
+  return Object.entries(object).flatMap(([key, value]) => {
+    if (NEVER_ROWS.test(key)) return []
+    if (isList(value)) {
+      const holdsRows = value.every((item) => typeof item === "object") || USUAL_FOR_ROWS.test(key)
+      return holdsRows ? [prefix + key] : []
+    }
+    return isObject(value) && depth < DEEPEST_LIST ? listsIn(value, `${prefix}${key}.`, depth + 1) : []
+  })
+}
+
+/** `{ "a": {…}, "b": {…} }`, where the records have the same fields, is a table whose keys are a column. */
+function keyedRecords(object: JsonObject): Json[] | undefined {
+  const entries = Object.entries(object)
+  const first = entries[0]?.[1]
+  if (!isObject(first)) return entries.length ? undefined : []
+  const isAlike = (value: Json): boolean => isObject(value) && Object.keys(value).some((key) => key in first)
+  if (!entries.every(([, value]) => isAlike(value))) return undefined
+  return entries.map(([key, value]) => ({ key, ...(value as JsonObject) }))
+}
+
+function refuseComplaint(document: JsonObject, label: string): void {
+  const { error, errors, message, detail, data, status, ok, success } = document
+  const hasFailed = ok === false || success === false || Number(status) >= 400
+  const isBare = "documentation_url" in document || Object.keys(document).length === 1
+  const complaint = error || (isList(errors) && errors[0]) || ((hasFailed || isBare) && (message || detail))
+  if (!complaint || data || !Object.keys(document).every((key) => COMPLAINT.test(key))) return
+  throw new StopgapError(
+    `${label} is an error message, not data: ${shortened(stringifyExactly(complaint), 200)}.`,
+    "Check the request that it answers.",
+  )
+}
+
+function rowsAt(document: Json, path: string, label: string): readonly Json[] {
+  const found = valueAt(document, path.replace(/^\$?\.?|\[\*?\]$/g, ""))
+  if (isList(found)) return found
+  if (isObject(found)) return keyedRecords(found) ?? [found]
+  const lists = isObject(document) ? listsIn(document) : []
+  throw new StopgapError(
+    `${label} has no rows at "${path}".`,
+    lists.length ? suggestion(path, lists) : "Correct rows_at (--rows-at), or remove it.",
+  )
+}
+
+/** The rows of a document: those at `path`, its one obvious list, or else the document itself as one record. */
+export function rowsOf(document: Json, path: string | undefined, label: string): readonly Json[] {
+  if (isObject(document)) refuseComplaint(document, label)
+  if (path !== undefined) return rowsAt(document, path, label)
+  if (isList(document)) return document
+  if (!isObject(document)) {
+    throw new StopgapError(
+      `${label} holds only ${shortened(stringifyExactly(document), 60)}, not records.`,
+      "Check what writes it.",
+    )
+  }
+  const keyed = keyedRecords(document)
+  const lists = listsIn(document)
+  if (lists.length === 0 || (keyed && keyed.length > 1)) return keyed ?? [document]
+  const usual = lists.filter((list) => USUAL_FOR_ROWS.test(list))
+  const [only, rival] = usual.length ? usual : lists
+  if (only !== undefined && rival === undefined) return rowsAt(document, only, label)
+  throw new StopgapError(
+    `${label} has several lists: ${listed(lists, 8)}.`,
+    "Name the one with the rows in rows_at (--rows-at).",
+  )
+}
+
+/** Where a page says that the next one is. */
+export function nextPageOf(document: Json): string | undefined {
+  const links = NEXT_PAGE.map((path) => valueAt(document, path))
+  return links.find((link): link is string => typeof link === "string" && /^(https?:\/)?\/|^\?/.test(link))
+}

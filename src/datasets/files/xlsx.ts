@@ -1,0 +1,83 @@
+import { statSync } from "node:fs"
+import readWorkbook, { type CellValue } from "read-excel-file/node"
+import { isSameName } from "../../core/column.ts"
+import { messageOf, StopgapError } from "../../core/errors.ts"
+import { suggestion } from "../../core/names.ts"
+import type { DatasetPlan } from "../../core/plan/dataset.ts"
+import { readNumber } from "../../core/spelling/numbers.ts"
+import { SECOND } from "../../core/time.ts"
+import type { Input } from "./input.ts"
+import type { Reading } from "./reading.ts"
+import { readRows } from "./table.ts"
+import { type Cells, HEAD_ROWS, rowWithNames, usualWidth } from "./table-layout.ts"
+
+interface Sheet {
+  readonly name: string
+  readonly rows: readonly Cells[]
+}
+
+const MIB = 2 ** 20
+/** A workbook is held whole, at many times its packed size. */
+const LARGEST_WORKBOOK = 100 * MIB
+/** A sheet stores 3.1 as 3.1000000000000001, and shows 15 digits. */
+const SHOWN_DIGITS = 15
+
+function numberAsShown(stored: string): string {
+  if (/^-?\d+$/.test(stored)) return stored
+  const shown = Number(stored).toPrecision(SHOWN_DIGITS)
+  return readNumber(shown, ".")?.value ?? stored
+}
+
+/** A sheet's dates have no zone, and are fractions of a day that fall a little beside the second that was meant. */
+function dateAsShown(date: Date): string {
+  const second = Math.round(date.getTime() / SECOND) * SECOND
+  const meant = Math.abs(date.getTime() - second) <= 1 ? new Date(second) : date
+  return meant
+    .toISOString()
+    .replace(/(T00:00:00)?\.000Z$|Z$/, "")
+    .replace(/^1899-12-3\dT/, "")
+}
+
+function cellText(value: CellValue<string> | null): string {
+  return value instanceof Date ? dateAsShown(value) : String(value ?? "")
+}
+
+async function sheetsIn({ path, label }: Input): Promise<Sheet[]> {
+  if (statSync(path).size > LARGEST_WORKBOOK) {
+    throw new StopgapError(`${label} is a workbook of over ${LARGEST_WORKBOOK / MIB} MiB.`, "Save it as CSV.")
+  }
+  try {
+    const sheets = await readWorkbook(path, { trim: false, parseNumber: numberAsShown })
+    return sheets.map(({ sheet, data }) => ({ name: sheet, rows: data.map((row) => row.map(cellText)) }))
+  } catch (error) {
+    throw new StopgapError(
+      `${label} is not a whole xlsx workbook: ${messageOf(error).replace(/\.$/, "")}.`,
+      "Save it again as .xlsx with no password, or set format (--format).",
+    )
+  }
+}
+
+function chooseSheet(sheets: readonly Sheet[], plan: DatasetPlan, label: string): Sheet | undefined {
+  const wanted = plan.sheet
+  if (wanted === undefined) {
+    return (
+      sheets.find(({ rows }) => rowWithNames(rows.slice(0, HEAD_ROWS), plan) >= 0) ??
+      sheets.find(({ rows }) => usualWidth(rows.slice(0, HEAD_ROWS)) > 1) ??
+      sheets.find(({ rows }) => rows.length > 0)
+    )
+  }
+  const sheet = sheets.find(({ name }) => isSameName(name, wanted)) ?? sheets[Number(wanted) - 1]
+  if (sheet) return sheet
+  throw new StopgapError(
+    `${label} has no sheet "${wanted}".`,
+    suggestion(
+      wanted,
+      sheets.map(({ name }) => name),
+    ),
+  )
+}
+
+export async function readXlsx(input: Input, reading: Reading): Promise<void> {
+  const sheet = chooseSheet(await sheetsIn(input), reading.plan, input.label)
+  await readRows(sheet?.rows ?? [], input.label, reading)
+}
