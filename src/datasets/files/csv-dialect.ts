@@ -7,6 +7,7 @@ import { type Cells, commonest, HEAD_ROWS, isBlank, rowWithNames } from "./table
 /** In the order in which they win a tie: a comma is the likeliest to be part of a value. */
 const DELIMITERS = ["\t", ";", "|", ","]
 const EXCEL_HINT = /^"?sep=(.)"?[,; \t]*(?=[\r\n])/i
+const QUOTED = /(?<=(?:^|[,;\t|]) ?)"[^"]*(?:""[^"]*)*"/gm
 const LONGEST_RECORD = 64 * 2 ** 20
 
 export function parserOptions(delimiter: string, isPadded: boolean): Options {
@@ -34,17 +35,19 @@ export function hasExcelHint(text: string): boolean {
 export function findDelimiter(head: string, plan: DatasetPlan, usual: string): string {
   const stated = plan.delimiter ?? EXCEL_HINT.exec(head)?.[1]
   if (stated) return stated
+  const unquoted = head.replace(QUOTED, (field) => field.replace(/[",;\t|\r\n]/g, "") || "x")
   const score = (delimiter: string): number => {
-    const rows = leadingRows(head, delimiter).filter((row) => !isBlank(row))
+    const rows = leadingRows(unquoted, delimiter).filter((row) => !isBlank(row))
+    const named = rows[rowWithNames(rows, plan)]
     const width = Array.isArray(plan.header)
       ? plan.header.length
-      : commonest(rows.map(({ length }) => length).filter((length) => length > 1))
+      : (named?.length ?? commonest(rows.map(({ length }) => length).filter((length) => length > 1)))
     const fitting = rows.filter(({ length }) => length === width).length
-    if (rowWithNames(rows, plan) >= 0) return HEAD_ROWS + fitting + 1
+    if (named) return HEAD_ROWS + fitting
     return fitting * 2 > rows.length || delimiter === usual ? fitting : fitting / 2
   }
   const scores = DELIMITERS.map((delimiter) =>
-    head.includes(delimiter) || delimiter === usual ? score(delimiter) : 0,
+    unquoted.includes(delimiter) || delimiter === usual ? score(delimiter) : 0,
   )
   const best = Math.max(...scores)
   return (best >= 1 && DELIMITERS[scores.indexOf(best)]) || usual
