@@ -53,3 +53,8 @@ export function durationArgument(written: string): Duration {
   if (duration !== undefined) return duration
   throw new InvalidArgumentError("Give a duration with its unit, such as 90s, 10m or 2h.")
 }
+
+/** For an option that may be given several times. */
+export function repeatedArgument(written: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, written]
+}

@@ -5,7 +5,7 @@ export const COMMANDS: Readonly<Record<string, readonly string[]>> = {
   "Run jobs:": ["run", "report", "done", "send"],
   "See what happened:": ["check", "status", "runs", "log", "outbox"],
   "Look at data:": ["age", "diff", "rows"],
-  "Decide:": ["accept", "cursor", "mute"],
+  "Decide:": ["accept", "cursor", "mute", "forget"],
   "Keep watch:": ["tick", "serve", "service", "url"],
   "Discover and retire:": ["scan", "init", "map", "retire", "lookup"],
   "Look after Stopgap:": ["demo", "doctor", "backup", "restore", "completions"],

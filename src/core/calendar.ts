@@ -28,12 +28,27 @@ export function isZone(zone: string): boolean {
   }
 }
 
-/** How far the zone's clocks are ahead of UTC. */
-export function offsetAt(instant: Instant, zone: Zone): Duration {
-  if (zone === "UTC") return 0 // Spares most servers the cost of loading Intl.
+function askOffset(instant: Instant, zone: Zone): Duration {
   const [, sign, hours = 0, minutes = 0, seconds = 0] =
     /GMT([+-])(\d+):(\d+)(?::(\d+))?/.exec(offsetFormat(zone).format(instant)) ?? []
   return (sign === "-" ? -1 : 1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * SECOND
+}
+
+const midnightOffsets = new Map<Zone, Map<number, Duration>>()
+
+function offsetAtMidnight(utcDay: number, zone: Zone): Duration {
+  const known = midnightOffsets.get(zone) ?? new Map<number, Duration>()
+  const offset = known.get(utcDay) ?? askOffset(utcDay * DAY, zone)
+  midnightOffsets.set(zone, known.set(utcDay, offset))
+  return offset
+}
+
+/** How far the zone's clocks are ahead of UTC. Intl is slow, so it is asked afresh only on a day when they change. */
+export function offsetAt(instant: Instant, zone: Zone): Duration {
+  if (zone === "UTC") return 0
+  const utcDay = Math.floor(instant / DAY)
+  const offset = offsetAtMidnight(utcDay, zone)
+  return offset === offsetAtMidnight(utcDay + 1, zone) ? offset : askOffset(instant, zone)
 }
 
 export function wallTime(instant: Instant, zone: Zone): WallTime {

@@ -5,7 +5,7 @@ import {
   openSync,
   readFileSync,
   renameSync,
-  rmSync,
+  unlinkSync,
   writeFileSync,
 } from "node:fs"
 import { basename, dirname, join } from "node:path"
@@ -50,7 +50,15 @@ export function writeAtomically(path: string, contents: string | Uint8Array, mod
     writeFileSync(staged, contents, { mode })
     publish(staged, path)
   } catch (error) {
-    rmSync(staged, { force: true })
+    removeQuietly(staged)
     throw error
+  }
+}
+
+export function removeQuietly(file: string): void {
+  try {
+    unlinkSync(file)
+  } catch {
+    // It is gone already, or it is only litter.
   }
 }

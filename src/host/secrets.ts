@@ -30,6 +30,14 @@ export function secretsOf(plan: Pick<Plan, "dir" | "envFile" | "secrets">, inher
       throw new StopgapError(`Cannot read env_file ${path}: ${messageOf(error)}.`, "Check its permissions.")
     }
   }
+  /** What cannot be read was handed to nobody, so there is nothing of it to hide. */
+  const readableFile = (): Environment => {
+    try {
+      return fromFile()
+    } catch {
+      return {}
+    }
+  }
   const environment = (): Environment => (plan.envFile ? { ...fromFile(), ...inherited } : inherited)
 
   const secretValues = (variables: Environment, isFromFile: boolean): string[] =>
@@ -57,11 +65,17 @@ export function secretsOf(plan: Pick<Plan, "dir" | "envFile" | "secrets">, inher
         )
       })
     },
-    redactor: () =>
-      redactor([
-        ...plan.secrets.literals,
-        ...secretValues(fromFile(), true),
-        ...secretValues(inherited, false),
-      ]),
+    redactor() {
+      // Finding the secrets means reading the whole environment, which a silent run can do without.
+      let redact: Redact | undefined
+      return (text) => {
+        redact ??= redactor([
+          ...plan.secrets.literals,
+          ...secretValues(readableFile(), true),
+          ...secretValues(inherited, false),
+        ])
+        return redact(text)
+      }
+    },
   }
 }

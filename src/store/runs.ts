@@ -81,3 +81,7 @@ export async function pruneRuns(sql: Sql, job: string, before: Instant): Promise
   )
   return deleted === MOST_PRUNED_AT_ONCE
 }
+
+export async function deleteRuns(sql: Sql, job: string): Promise<void> {
+  await sql.run("DELETE FROM runs WHERE job = ?", [job])
+}

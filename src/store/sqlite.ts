@@ -114,7 +114,7 @@ async function refuseOtherDatabases(store: Store): Promise<void> {
 export async function openSqliteStore(path: string): Promise<Store> {
   let store: Store | undefined
   try {
-    if (!existsSync(path)) {
+    if (path !== ":memory:" && !existsSync(path)) {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
       closeSync(openSync(path, "a", 0o600))
     }

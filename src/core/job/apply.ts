@@ -72,10 +72,10 @@ export function apply(
 ): Applied {
   const refused = refusalOf(event, recorded)
   if (refused) return { state: stored, refused }
+  // An event from the spool carries the job as it was then, whose schedule may since have changed.
+  const isNews = !isSeen(job, stored) && !("isLate" in event && event.isLate && stored.watched)
   const since = "run" in event ? Math.min(now, event.run.startedAt) : now
-  const state = isSeen(job, stored)
-    ? stored
-    : { ...stored, watched: { schedule: scheduleSignature(job), since } }
+  const state = isNews ? { ...stored, watched: { schedule: scheduleSignature(job), since } } : stored
 
   switch (event.kind) {
     case "started":
@@ -87,6 +87,8 @@ export function apply(
     case "seen":
       return { state }
     case "remembered":
+      // A run without flags that was spooled knew nothing of the job, and must not wipe out its schedule.
+      if (state.remembered && !event.flags) return { state: stored }
       return { state: { ...state, remembered: { job, flags: event.flags } } }
     case "upstream-ok":
       return { state: { ...state, dueAfter: state.dueAfter ?? { job: event.job, at: now } } }

@@ -6,7 +6,7 @@ import type { Applied, Finished } from "./event.ts"
 import { periodAt, periodState } from "./period.ts"
 import { isAllZero, type Run } from "./run.ts"
 import { placed, rowOf, underVersion, withStart } from "./starting.ts"
-import type { JobState, OpenRun, Work } from "./state.ts"
+import { type JobState, type OpenRun, versionOf, type Work } from "./state.ts"
 import { countBreach, judgeWork } from "./verdict.ts"
 import { judgeWake } from "./wake.ts"
 
@@ -62,7 +62,7 @@ function proven(job: JobPlan, before: JobState, run: Run, { work, finishedAt }: 
   const cursor = job.cursor && {
     ...before.cursor,
     value: work.evidence.cursor ?? value,
-    version: work.evidence.version ?? version,
+    version: versionOf(work) ?? version,
   }
   const cursorMoved = cursor !== undefined && cursor.value !== value
   const foundNothing =
@@ -100,7 +100,7 @@ function byOutcome(job: JobPlan, state: JobState, run: Run, event: Finished, now
         state: { ...withCounts(job, state, run, now), pending: ownPending ? undefined : state.pending },
       }
     case "blocked":
-      return underVersion(job, state, work.evidence.version, now)
+      return underVersion(job, state, versionOf(work), now)
     default:
       return { state }
   }

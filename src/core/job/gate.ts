@@ -1,4 +1,6 @@
 import type { JobPlan } from "../plan/job.ts"
+import { earliest, intervalOf } from "../schedule/schedule.ts"
+import { meeting, scheduleOf } from "../schedule/slots.ts"
 import { HOUR, type Instant } from "../time.ts"
 import { currentPeriod, periodAt } from "./period.ts"
 import type { JobState, PendingWork } from "./state.ts"
@@ -18,12 +20,19 @@ export interface GateOptions {
   readonly force?: boolean
   /** Whether there is a sync step that can be run apart from the work. */
   readonly canSync: boolean
-  /** Whether a slot has come since the pending work began; undefined for a job with no schedule. */
-  readonly isWorkDue?: boolean
 }
 
 /** With no schedule to go by, a run this soon after unsynced work is taken for a retry, and a later one for the next run. */
 const RETRY_WINDOW = HOUR
+
+function isNewWorkDue(job: JobPlan, state: JobState, workedAt: Instant, now: Instant): boolean {
+  if (state.dueAfter) return true
+  // The slots of an interval are its starter's, and a start may come a little before the whole of it has passed.
+  const interval = earliest([...job.schedule, ...job.expected].map(intervalOf))
+  if (interval) return now - workedAt >= interval * 0.75
+  const met = meeting(scheduleOf(job), now, workedAt)
+  return met ? !met.repeat : now - workedAt > RETRY_WINDOW
+}
 
 const work = (because: string): Passage => ({ action: "work", because })
 
@@ -45,8 +54,8 @@ function pendingPassage(
   if (!options.canSync)
     return work("its last work was not proven synced, and there is no separate sync to retry")
   if (!period) {
-    const isDue = state.dueAfter !== undefined || (options.isWorkDue ?? now - startedAt > RETRY_WINDOW)
-    if (isDue) return work("new work is due, and its sync will cover the unsynced work too")
+    if (isNewWorkDue(job, state, startedAt, now))
+      return work("new work is due, and its sync will cover the unsynced work too")
   } else if (period.id !== periodAt(job, now)?.id) {
     return sync(`the work for ${period.id} is still unsynced`, true)
   } else if (evidence.placeholder) {

@@ -1,5 +1,6 @@
 import type { Zone } from "../calendar.ts"
 import type { Instant } from "../time.ts"
+import { figure } from "../words.ts"
 import type { Cursor } from "./cursor.ts"
 import type { PeriodState } from "./period.ts"
 
@@ -57,4 +58,8 @@ export interface Output {
 export function isAllZero(counts: Counts): boolean {
   const values = Object.values(counts)
   return values.length > 0 && values.every((value) => value === 0)
+}
+
+export function outputText({ head, tail, bytes }: Output): string {
+  return tail ? `${head}\n[… the middle of ${figure(bytes)} bytes is left out …]\n${tail}` : head
 }

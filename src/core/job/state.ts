@@ -29,6 +29,8 @@ export interface Work {
   readonly startedAt: Instant
   readonly ending: Ending
   readonly evidence: Evidence
+  /** From `version:` or `version_from:`. */
+  readonly declaredVersion?: string
   readonly attempts?: number
   /** Whole and redacted; only for a job with `wake`. */
   readonly stdout?: string
@@ -99,4 +101,8 @@ export function heldRun(state: JobState): (OpenRun & { readonly holder: Holder }
 /** The run under way. A start ping that a later run has overtaken no longer counts as one. */
 export function currentRun(state: JobState): OpenRun | undefined {
   return heldRun(state) ?? state.open?.findLast((run) => run.place > (state.last?.place ?? 0))
+}
+
+export function versionOf(work: Work): string | undefined {
+  return work.evidence.version ?? work.declaredVersion
 }

@@ -5,7 +5,7 @@ import { type Breach, judgeVolume, NO_BASELINE } from "../volume.ts"
 import { figure } from "../words.ts"
 import { backwardsFault, isMismatch, mismatchReason } from "./cursor.ts"
 import type { Outcome } from "./run.ts"
-import type { JobState, Work } from "./state.ts"
+import { type JobState, versionOf, type Work } from "./state.ts"
 
 export interface Verdict {
   readonly outcome: Exclude<Outcome, "running" | "lost">
@@ -41,8 +41,8 @@ function cursorFaults({ cursor: rule }: JobPlan, { cursor }: JobState, { evidenc
 /** Judges work by what it said of itself. `ok` here still has the datasets' audit and the sync ahead of it. */
 export function judgeWork(job: JobPlan, state: JobState, work: Work): Verdict {
   const { ending, evidence } = work
-  if (job.cursor && isMismatch(state.cursor, evidence.version)) {
-    return { outcome: "blocked", reason: mismatchReason(state.cursor, evidence.version) }
+  if (job.cursor && isMismatch(state.cursor, versionOf(work))) {
+    return { outcome: "blocked", reason: mismatchReason(state.cursor, versionOf(work)) }
   }
   if (!succeeded(ending)) return { outcome: "failed", reason: describeEnding(ending) }
   if (evidence.skipped && evidence.faults.length === 0)

@@ -1,0 +1,44 @@
+import type { Command } from "commander"
+import { own } from "../../core/names.ts"
+import type { Project } from "../../project.ts"
+import { recentRuns } from "../../store/runs.ts"
+import { type Status, statusOf } from "../../watch/status.ts"
+import { type Survey, survey } from "../../watch/survey.ts"
+import { runView } from "../../watch/views.ts"
+import { FINDINGS, inProject, withExamples, withJson, withProjectOptions } from "../command.ts"
+import { runLines } from "../render/runs.ts"
+import { datasetsSection, findingsSection, jobDetails, overview, section } from "../render/status.ts"
+import { print, printJson } from "../render/terminal.ts"
+
+const RUNS_SHOWN = 5
+
+async function details(
+  { store }: Project,
+  { plan, now }: Survey,
+  status: Status,
+  name: string,
+): Promise<string[]> {
+  const zone = own(plan.jobs, name)?.timezone ?? plan.timezone
+  const runs = status.jobs.length > 0 ? (await recentRuns(store, name, RUNS_SHOWN)).map(runView) : []
+  return [
+    ...findingsSection(status),
+    ...status.jobs.flatMap((job) => jobDetails(job, zone, now)),
+    ...section("Recent runs", runs.length > 0 ? runLines(runs, zone, "  ") : []),
+    ...datasetsSection(status),
+  ]
+}
+
+export default function define(command: Command): void {
+  withExamples(withJson(withProjectOptions(command)), "stopgap status", "stopgap status standup")
+    .description("show how everything stands, from the records; it reads no dataset")
+    .argument("[name]", "one job or dataset, in full")
+    .action((name: string | undefined, { json }: { json?: boolean }) =>
+      inProject(command, async (project) => {
+        const surveyed = await survey(project)
+        const status = statusOf(surveyed, name ? [name] : [])
+        if (status.findings.length > 0) process.exitCode = FINDINGS
+        if (json) printJson(status)
+        else print(name ? await details(project, surveyed, status, name) : overview(status))
+      }),
+    )
+}

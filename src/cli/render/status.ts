@@ -1,0 +1,89 @@
+import type { Zone } from "../../core/calendar.ts"
+import { ago, type Instant } from "../../core/time.ts"
+import { counted } from "../../core/words.ts"
+import type { JobStatus, Status } from "../../watch/status.ts"
+import { findingBlocks } from "./findings.ts"
+import { countsText, labelled, momentText, outcomeCell } from "./runs.ts"
+import { type Cell, table } from "./table.ts"
+import { paint } from "./terminal.ts"
+
+const INDENT = "  "
+
+export function section(title: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? ["", paint("strong", title), ...lines] : []
+}
+
+function standingCell({ activity, lastOutcome }: JobStatus): Cell {
+  if (activity.kind === "running") return outcomeCell("running")
+  if (activity.kind === "not-started") return { text: "missed", tone: "bad" }
+  return lastOutcome ? outcomeCell(lastOutcome) : { text: "–", tone: "quiet" }
+}
+
+function jobTable(jobs: readonly JobStatus[], now: Instant): string[] {
+  const when = (time: string | null, otherwise = "never"): Cell =>
+    time ? ago(Date.parse(time), now) : { text: otherwise, tone: "quiet" }
+  const rows = jobs.map((job): Cell[] => {
+    const doing = job.activity.kind === "active" ? countsText(job.lastCounts) : job.activity.sentence
+    const period = job.period && `${job.period.id} ${job.period.state}`
+    const times = [
+      when(job.lastStartedAt),
+      when(job.lastAnsweredAt),
+      when(job.lastOkAt),
+      when(job.nextDueAt, "–"),
+    ]
+    return [job.name, standingCell(job), ...times, [period, doing].filter(Boolean).join(" · ")]
+  })
+  return rows.length > 0
+    ? table(rows, { indent: INDENT, head: ["", "", "Started", "Answered", "Ok", "Due", ""] })
+    : []
+}
+
+export function jobDetails(job: JobStatus, zone: Zone, now: Instant): string[] {
+  const cursor =
+    job.cursor &&
+    `${job.cursor.value ?? "none yet"}${job.cursor.version ? `, under version ${job.cursor.version}` : ""}`
+  const pairs = [
+    ["Standing", standingCell(job)],
+    ["Now", job.activity.sentence],
+    ["Schedule", job.schedule.length > 0 ? `${job.schedule.join("; ")} (${zone})` : "none"],
+    ["Last started", momentText(job.lastStartedAt, zone, now)],
+    ["Last answered", momentText(job.lastAnsweredAt, zone, now)],
+    ["Last ok", momentText(job.lastOkAt, zone, now)],
+    ["Counts", countsText(job.lastCounts)],
+    ["Period", job.period && `${job.period.id} is ${job.period.state}`],
+    ["Cursor", cursor],
+    ["Due", job.nextDueAt && momentText(job.nextDueAt, zone, now)],
+    ["Next", job.nextRun],
+  ] as const
+  return section(job.name, labelled(pairs, INDENT))
+}
+
+export function findingsSection({ findings }: Status): string[] {
+  if (findings.length === 0) return [paint("good", "No findings.")]
+  return [paint("strong", counted(findings.length, "finding")), ...findingBlocks(findings, INDENT)]
+}
+
+export function datasetsSection({ datasets }: Status): string[] {
+  return section(
+    "Datasets",
+    table(
+      datasets.map(({ name }) => [name]),
+      { indent: INDENT },
+    ),
+  )
+}
+
+export function overview(status: Status): string[] {
+  if (status.jobs.length + status.datasets.length + status.findings.length === 0) {
+    return [
+      "Nothing is watched yet. Wrap a job:",
+      "",
+      `${INDENT}stopgap run backup --expected '0 3 * * *' -- ./backup.sh`,
+    ]
+  }
+  return [
+    ...findingsSection(status),
+    ...section("Jobs", jobTable(status.jobs, Date.parse(status.at))),
+    ...datasetsSection(status),
+  ]
+}

@@ -1,0 +1,45 @@
+import type { JobPlan } from "../plan/job.ts"
+import { ago, type Instant, roughly } from "../time.ts"
+import { asSentence } from "../words.ts"
+import { gate } from "./gate.ts"
+import { currentRun, type JobState, lastStartedAt } from "./state.ts"
+
+/** Which kind of silence it is, if it is one. */
+export type ActivityKind =
+  "running" | "never-started" | "not-started" | "not-answered" | "nothing-new" | "active"
+
+export interface Activity {
+  readonly kind: ActivityKind
+  readonly sentence: string
+}
+
+/** Tells a job that found nothing from one that got no answer, and both from one that has died. */
+export function activityOf(state: JobState, isMissed: boolean, now: Instant): Activity {
+  const { last, lastAnsweredAt, quietSince } = state
+  const running = currentRun(state)
+  const startedAt = lastStartedAt(state)
+  if (running) return { kind: "running", sentence: `Running for ${roughly(now - running.start.startedAt)}.` }
+  if (startedAt === undefined) return { kind: "never-started", sentence: "Never started." }
+  if (isMissed) return { kind: "not-started", sentence: `Not started for ${roughly(now - startedAt)}.` }
+  if (last && (lastAnsweredAt ?? 0) < last.startedAt && (last.outcome !== "ok" || state.reportsAnswered)) {
+    const lastTime = lastAnsweredAt === undefined ? "" : `; last answered ${ago(lastAnsweredAt, now)}`
+    return { kind: "not-answered", sentence: `Started, but not answered${lastTime}.` }
+  }
+  if (last?.outcome === "ok" && quietSince !== undefined) {
+    const length = quietSince < last.startedAt ? ` for ${roughly(now - quietSince)}` : ""
+    return { kind: "nothing-new", sentence: `Answered, with nothing new${length}.` }
+  }
+  return { kind: "active", sentence: `Started ${ago(startedAt, now)}.` }
+}
+
+const DOINGS = { work: "work", skip: "be skipped", sync: "retry only the sync" }
+
+/** What a run would do if it started now, and why. */
+export function nextRunInWords(job: JobPlan, state: JobState, now: Instant): string {
+  if (job.cursor && state.cursor?.blocked)
+    return "The next run will be blocked, because the cursor's version has changed."
+  const passage = gate(job, state, { canSync: job.sync !== undefined }, now)
+  const doing =
+    passage.action === "sync" && passage.isEarlier ? "retry the sync, then work" : DOINGS[passage.action]
+  return asSentence(`the next run will ${doing}, because ${passage.because}`)
+}

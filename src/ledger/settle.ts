@@ -1,0 +1,40 @@
+import { isSeen } from "../core/job/apply.ts"
+import type { JobState } from "../core/job/state.ts"
+import { named } from "../core/names.ts"
+import type { JobPlan } from "../core/plan/job.ts"
+import type { Project } from "../project.ts"
+import { abandonedRuns } from "./abandoned.ts"
+import { commitAll, type Submission } from "./commit.ts"
+import { importSpool } from "./spool.ts"
+import { jobStates, withRememberedJobs } from "./states.ts"
+
+function overdueEvents(job: JobPlan, states: ReadonlyMap<string, JobState>, now: number): Submission[] {
+  const state = states.get(job.name)
+  const awaitsRename = state?.lastPlace === undefined && job.was.some((name) => states.has(name))
+  const seen = isSeen(job, state) && !awaitsRename ? [] : [{ kind: "seen" as const }]
+  return [...seen, ...abandonedRuns(job, state ?? {}, now)].map((event) => ({ job, event }))
+}
+
+/**
+ * Brings the record up to date with what has happened unseen: spooled runs, new or renamed jobs, and runs whose
+ * wrapper has died. Resolves to every job's state. With nothing to do it writes nothing.
+ */
+export async function settle(project: Project): Promise<Map<string, JobState>> {
+  await importSpool(project)
+  const states = await jobStates.all(project.store)
+  const jobs = Object.values(withRememberedJobs(project.plan, states).jobs)
+  const now = project.clock()
+  const submissions = jobs.flatMap((job) => overdueEvents(job, states, now))
+  if (submissions.length === 0) return states
+  await commitAll(project, submissions)
+  return jobStates.all(project.store)
+}
+
+/** One job, as it stands once the record is up to date. */
+export async function settledJob(project: Project, name: string): Promise<{ job: JobPlan; state: JobState }> {
+  const states = await settle(project)
+  return {
+    job: named("job", withRememberedJobs(project.plan, states).jobs, name),
+    state: states.get(name) ?? {},
+  }
+}

@@ -1,0 +1,46 @@
+import { type Ending, SUCCESS } from "../core/ending.ts"
+import { explain } from "../core/errors.ts"
+import { after } from "../host/pause.ts"
+import { signalEnding } from "../host/shell.ts"
+import type { Step, StepContext } from "./step.ts"
+
+/**
+ * A function as a step. It cannot be killed, so on a timeout its signal aborts and the run ends without it:
+ * whatever it reports later is never committed.
+ */
+export function functionStep(body: (context: StepContext) => unknown): Step {
+  return async (context) => {
+    const { timeout } = context.job
+    const stop = new AbortController()
+    let settle: (ending: Ending) => void = () => {}
+    const abandon = (ending: Ending): void => {
+      settle(ending)
+      stop.abort()
+    }
+    const onAbort = (): void => abandon(signalEnding("SIGTERM"))
+    const confirmHold = async (): Promise<void> => {
+      stop.signal.throwIfAborted()
+      await context.confirmHold()
+    }
+
+    if (context.signal.aborted) return signalEnding("SIGTERM")
+    context.signal.addEventListener("abort", onAbort)
+    const cancelTimeout = timeout
+      ? after(timeout, () => abandon({ kind: "timed-out", after: timeout }))
+      : undefined
+    try {
+      return await new Promise<Ending>((resolve, reject) => {
+        settle = resolve
+        Promise.resolve(body({ ...context, signal: stop.signal, confirmHold })).then(
+          () => resolve(SUCCESS),
+          reject,
+        )
+      })
+    } catch (error) {
+      return { kind: "threw", cause: explain(error) }
+    } finally {
+      cancelTimeout?.()
+      context.signal.removeEventListener("abort", onAbort)
+    }
+  }
+}

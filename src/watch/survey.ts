@@ -1,0 +1,28 @@
+import type { Finding } from "../core/finding.ts"
+import { deriveFindings, type World } from "../core/findings.ts"
+import type { Instant } from "../core/time.ts"
+import { settle } from "../ledger/settle.ts"
+import { withRememberedJobs } from "../ledger/states.ts"
+import type { Project } from "../project.ts"
+import { outboxBacklog } from "../store/backlog.ts"
+import { LAST_SWEEP, sweeps } from "../store/sweeps.ts"
+
+export interface Survey extends World {
+  readonly now: Instant
+  readonly findings: readonly Finding[]
+}
+
+/** How everything stands, from the records alone. It reads no dataset and no history. */
+export async function survey(project: Project): Promise<Survey> {
+  const { store, configProblem } = project
+  const jobs = await settle(project)
+  const world: World = {
+    plan: withRememberedJobs(project.plan, jobs),
+    configProblem,
+    jobs,
+    backlog: await outboxBacklog(store),
+    sweep: await sweeps.get(store, LAST_SWEEP),
+  }
+  const now = project.clock()
+  return { ...world, now, findings: deriveFindings(world, now) }
+}
