@@ -21,7 +21,7 @@ export type Row = readonly Cell[]
 const folded = (name: string): string => name.trim().normalize().toLowerCase()
 
 /** The column of exactly that name, or else the one that differs only in letter case or padding. */
-export function findColumn<Column extends NamedColumn>(
+export function findColumn<Column extends Pick<NamedColumn, "name">>(
   columns: readonly Column[],
   name: string,
 ): Column | undefined {

@@ -61,6 +61,10 @@ export interface HeldRows {
 export interface Provenance {
   /** When its file, or the newest of its files, last changed. */
   readonly modifiedAt?: Instant
+  /** For a table in a file that holds others too: the rows last changed then, or earlier. */
+  readonly changedBy?: Instant
+  /** The decimal mark that its columns show, for one that does not. */
+  readonly decimal?: "." | ","
   /** Records that could not be read, and so are not among the rows. Asked only after the rows have been scanned. */
   unread?(): Unread | Promise<Unread>
   /** Sentences about records that were read, but with a doubt. */
@@ -116,18 +120,23 @@ export interface Dialect {
   literal(value: string): string
   /** The value as text, spelled as `HeldRows` spells it, and compared byte for byte. */
   text(column: Column): string
-  /** Text as a floating-point number; NULL where it is none. */
-  number(text: string): string
-  /** Whether a `list` column holds any of these literals. Only for engines that have such columns. */
-  holdsAny?(column: Column, literals: readonly string[]): string
+  /** The result of `text`, in lower case. */
+  lower(text: string): string
+  withoutLeadingDigits(text: string): string
+  /** Whether a `list` column holds this literal. Only for engines that have such columns. */
+  holds?(column: Column, literal: string): string
   /** Absent where the engine has no hash function. */
   readonly hashing?: Hashing
 }
 
 /** Hashes mean something only within one dialect, between columns of the same native types. */
 export interface Hashing {
+  /** What to hash so that different values differ, without the cost of `text` where the type allows. */
+  raw(column: Column): string
   /** A whole number. */
   hash(values: readonly string[]): string
   /** An aggregate over hashes that does not depend on their order. A sum, because XOR would cancel duplicates. */
   sum(hash: string): string
+  /** The first three hex digits of the MD5 of the texts, joined by `|`. Unlike the rest, it is the same in every engine. */
+  shelf(texts: readonly string[]): string
 }

@@ -1,7 +1,7 @@
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api"
 import type { ColumnType, Row } from "../../core/column.ts"
 import type { Column, Dialect, Engine, HeldRows, Relation } from "../port.ts"
-import { cellOf, identifier, literal } from "../sql.ts"
+import { cellOf, identifier, standardSql } from "../sql.ts"
 
 /** Reads files, holds rows from anywhere else, and joins the two sides of a comparison. */
 export interface DuckDb extends Engine {
@@ -40,18 +40,24 @@ function text({ sql, native, type }: Column): string {
   return `(${sql})::VARCHAR`
 }
 
+/** The items of a `list` column's text. */
+function itemsOf(list: string): string {
+  return `CASE WHEN starts_with(${list}, '[') AND json_valid(${list})
+    THEN json_extract_string(${list}, '$[*]') ELSE [${list}] END`
+}
+
 const dialect: Dialect = {
+  ...standardSql,
   name: "duckdb",
-  identifier,
-  literal,
   text,
-  number: (value) => `TRY_CAST(${value} AS DOUBLE)`,
-  holdsAny(column, literals) {
-    const value = text(column)
-    return `CASE WHEN starts_with(${value}, '[') AND json_valid(${value})
-      THEN list_has_any(json_extract_string(${value}, '$[*]'), [${literals}]) ELSE ${value} IN (${literals}) END`
+  holds: (column, item) => `list_contains(${itemsOf(text(column))}, ${item})`,
+  hashing: {
+    raw: (column) => (column.type === "list" || column.type === "json" ? text(column) : column.sql),
+    hash: (values) => `hash(${values})`,
+    // The last value is only XORed into a hash, so two rows that swapped it could have the same sum.
+    sum: (hash) => `sum(hash(${hash}))`,
+    shelf: (texts) => `left(md5(concat_ws('|', ${texts})), 3)`,
   },
-  hashing: { hash: (values) => `hash(${values})`, sum: (hash) => `sum(${hash})` },
 }
 
 export async function openDuckDb(spillFolder: string): Promise<DuckDb> {

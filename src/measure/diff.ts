@@ -1,0 +1,135 @@
+import type { Row } from "../core/column.ts"
+import {
+  type Change,
+  type Difference,
+  type DifferenceCounts,
+  type DifferenceKind,
+  spellKey,
+} from "../core/comparison.ts"
+import { spellUnread } from "../core/observation.ts"
+import { type Both, mapBoth } from "../core/pairing.ts"
+import type { ComparisonRules, DatasetPlan } from "../core/plan/dataset.ts"
+import { type CompareOptions, compare, countDifferences } from "../datasets/compare/compare.ts"
+import { withDatasets } from "../datasets/open.ts"
+import type { Setting } from "../project.ts"
+import { unreadOf } from "./look.ts"
+import { reading, redacted, step, timeoutOf } from "./reading.ts"
+
+export interface Sample {
+  readonly kind: DifferenceKind
+  /** The parts of a composite key are joined by a comma and a space. */
+  readonly key: string
+  readonly keyParts: Row
+  /** How many rows of each side have the key. */
+  readonly inA: number
+  readonly inB: number
+  readonly changes: readonly {
+    readonly column: string
+    readonly a: Change["source"]
+    readonly b: Change["copy"]
+  }[]
+}
+
+export interface DiffSide {
+  readonly name: string
+  readonly rows: number
+  /** Records that could not be read, and so were not compared. */
+  readonly unread: number
+  /** Columns that the other side lacks. */
+  readonly unshared: readonly string[]
+}
+
+export interface DiffReport extends DifferenceCounts {
+  readonly a: DiffSide
+  readonly b: DiffSide
+  /** Empty when whole rows, or only counts, were compared. */
+  readonly key: readonly string[]
+  /** The other columns that were compared. */
+  readonly columns: readonly string[]
+  readonly compare: ComparisonRules["compare"]
+  readonly tolerance: number | null
+  readonly timePrecision: ComparisonRules["timePrecision"] | null
+  /** The first few of each kind, in the order of their keys. */
+  readonly samples: readonly Sample[]
+  readonly warnings: readonly string[]
+}
+
+export interface DiffOptions extends Pick<CompareOptions, "onProgress"> {
+  /** Default: those of whichever side mirrors the other; else B's. */
+  readonly rules?: Partial<ComparisonRules>
+  /** Of each kind. Default: 50. */
+  readonly samples?: number
+  readonly signal?: AbortSignal
+  /** Is shown every difference, a batch at a time. */
+  onDifferences?(batch: readonly Sample[]): unknown
+}
+
+function sampleOf({ kind, key, inSource, inCopy, changes }: Difference): Sample {
+  return {
+    kind,
+    key: spellKey(key),
+    keyParts: key,
+    inA: inSource,
+    inB: inCopy,
+    changes: changes.map(({ column, source, copy }) => ({ column, a: source, b: copy })),
+  }
+}
+
+function rulesOf([a, b]: Both<DatasetPlan>, given: Partial<ComparisonRules> = {}): ComparisonRules {
+  const { compare, ignore, columns, tolerance, timePrecision } = a.mirrors === b.name ? a : b
+  return { compare, ignore, columns, tolerance, timePrecision, ...given }
+}
+
+/** Compares A, the source, with B. Only opening them is held to their `timeout`: the rest takes as long as it needs. */
+export function diffDatasets(
+  setting: Setting,
+  plans: Both<DatasetPlan>,
+  options: DiffOptions = {},
+): Promise<DiffReport> {
+  const { samples: most = 50, onProgress, onDifferences } = options
+  const rules = rulesOf(plans, options.rules)
+  return reading(setting, options.signal, async (within) => {
+    for (const plan of plans) {
+      onProgress?.(`Opening ${plan.name}`)
+      await step(within, timeoutOf(plan), (context) => withDatasets([plan], context, async () => {}))
+    }
+    return step(within, undefined, (context) =>
+      withDatasets(plans, context, async (datasets) => {
+        const comparison = await compare(datasets, context, { rules, now: setting.clock(), onProgress })
+        const kept = new Map<DifferenceKind, Sample[]>()
+        const counts = await countDifferences(comparison, (batch) => {
+          for (const difference of batch) {
+            const ofKind = kept.get(difference.kind) ?? []
+            if (ofKind.length < most) kept.set(difference.kind, [...ofKind, sampleOf(difference)])
+          }
+          return onDifferences?.(batch.map(sampleOf))
+        })
+
+        const { pairing, rows } = comparison
+        const unread = await Promise.all(mapBoth(datasets, unreadOf))
+        const [a, b] = mapBoth(plans, ({ name }, side) => ({
+          name,
+          rows: rows[side],
+          unread: unread[side]?.count ?? 0,
+          unshared: pairing?.unshared[side] ?? [],
+        }))
+        const report: DiffReport = {
+          ...counts,
+          a,
+          b,
+          key: pairing?.keys.map(([{ name }]) => name) ?? [],
+          columns: pairing?.values.map(([{ name }]) => name) ?? [],
+          compare: rules.compare,
+          tolerance: rules.tolerance ?? null,
+          timePrecision: rules.timePrecision ?? null,
+          samples: Object.keys(counts).flatMap((kind) => kept.get(kind as DifferenceKind) ?? []),
+          warnings: datasets.flatMap(({ plan, warnings = [] }, side) => [
+            ...(unread[side] ? [`In ${plan.name}, ${spellUnread(unread[side])}.`] : []),
+            ...warnings,
+          ]),
+        }
+        return redacted(report, setting)
+      }),
+    )
+  })
+}

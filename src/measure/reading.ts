@@ -1,0 +1,75 @@
+import { messageOf, StopgapError } from "../core/errors.ts"
+import type { DatasetPlan } from "../core/plan/dataset.ts"
+import { type Duration, MINUTE, spellDuration } from "../core/time.ts"
+import { shortened } from "../core/words.ts"
+import type { Context } from "../datasets/port.ts"
+import { openSession, type Session } from "../datasets/session.ts"
+import type { Setting } from "../project.ts"
+
+const DEFAULT_TIMEOUT: Duration = MINUTE
+const LONGEST_TIMER: Duration = 2 ** 31 - 1
+const LONGEST_CAUSE = 600
+
+export interface Reading extends Setting {
+  readonly session: Session
+  /** Calls the whole reading off. */
+  readonly signal?: AbortSignal
+}
+
+/** Datasets that are read within `work` share connections, and each is read once. */
+export async function reading<Within extends Setting, Result>(
+  setting: Within,
+  signal: AbortSignal | undefined,
+  work: (reading: Within & Reading) => Promise<Result>,
+): Promise<Result> {
+  const session = openSession(setting.plan.dir, setting.secrets)
+  try {
+    return await work({ ...setting, session, signal })
+  } finally {
+    await session.close()
+  }
+}
+
+export function timeoutOf(...plans: readonly DatasetPlan[]): Duration {
+  return Math.max(...plans.map(({ timeout }) => timeout ?? DEFAULT_TIMEOUT))
+}
+
+/** Runs one step of a reading within a time. Whatever goes wrong comes out as a `StopgapError` that holds no secret. */
+export async function step<Result>(
+  { session, signal, secrets }: Reading,
+  timeout: Duration | undefined,
+  work: (context: Context) => Promise<Result>,
+): Promise<Result> {
+  const stop = new AbortController()
+  const callOff = (): void => stop.abort(signal?.reason)
+  const giveUp = (after: Duration): void =>
+    stop.abort(
+      new StopgapError(
+        `Reading it took over ${spellDuration(after)}.`,
+        "Check its source, or raise its timeout.",
+      ),
+    )
+  const timer = timeout && setTimeout(giveUp, Math.min(timeout, LONGEST_TIMER), timeout)
+  signal?.throwIfAborted()
+  signal?.addEventListener("abort", callOff)
+  try {
+    return await work(session.context(stop.signal))
+  } catch (thrown) {
+    signal?.throwIfAborted()
+    const error: unknown = stop.signal.aborted ? stop.signal.reason : thrown
+    const redact = secrets.redactor()
+    // DuckDB goes on to quote the query, which is not the user's.
+    const [cause = ""] = redact(messageOf(error)).split(/\n\s*(?:\n|LINE \d)/)
+    const next = error instanceof StopgapError && error.next ? redact(error.next) : undefined
+    throw new StopgapError(shortened(cause.replace(/\s*\n\s*/g, " "), LONGEST_CAUSE), next, { cause: thrown })
+  } finally {
+    clearTimeout(timer)
+    signal?.removeEventListener("abort", callOff)
+  }
+}
+
+/** The same value, with secrets hidden in all of its text. */
+export function redacted<Value>(value: Value, { secrets }: Setting): Value {
+  const redact = secrets.redactor()
+  return JSON.parse(JSON.stringify(value), (_, part) => (typeof part === "string" ? redact(part) : part))
+}
