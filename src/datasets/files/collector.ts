@@ -63,9 +63,11 @@ export class Collector {
   }
 
   /** Its cells are at their slots' indexes; the others may be left out. */
-  add(row: readonly (Cell | undefined)[]): void {
-    const cells = Array.from(row, (cell) => cell ?? null)
-    for (const cell of cells) this.heldBytes += BYTES_PER_CELL + (cell?.length ?? 0)
+  add(cells: Cell[]): void {
+    for (let index = 0; index < cells.length; index++) {
+      cells[index] ??= null
+      this.heldBytes += BYTES_PER_CELL + (cells[index]?.length ?? 0)
+    }
     this.held.push(cells)
   }
 

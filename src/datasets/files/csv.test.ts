@@ -152,8 +152,9 @@ describe("a large file", () => {
     ["clean", large()],
     ["with a title", large("", "\ufeffReport\n\n,,\n")],
     ["with a title and CRLF", large("", "\n\nReport\n\n").replaceAll("\n", "\r\n")],
+    ["with a footer", large("", "", "Total,,17600\n\nPrices include tax\n(16000 rows)")],
     ["with empty rows and a repeated header", large("\n,,\nid,item,price\n")],
-  ])("%s is read where it is", async (_, contents) => {
+  ])("%s is left to DuckDB", async (_, contents) => {
     const { source, records } = await readFile("a[1].csv", contents)
     expect(source.from).toContain("read_csv")
     expect(records).toHaveLength(16_000)

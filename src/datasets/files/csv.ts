@@ -2,86 +2,16 @@ import { statSync } from "node:fs"
 import { pipeline } from "node:stream"
 import { CsvError, parse } from "csv-parse"
 import { StopgapError } from "../../core/errors.ts"
-import { literal } from "../sql.ts"
-import { ROWS_PER_BREATH } from "./collector.ts"
-import { decimalShownBy, findDelimiter, hasExcelHint, leadingRows, parserOptions } from "./csv-dialect.ts"
-import { CutOff, edgeOf, type Input, pathForDuckDb, textOf } from "./input.ts"
+import { type Collector, ROWS_PER_BREATH } from "./collector.ts"
+import { readIfRegular } from "./csv-in-place.ts"
+import { decimalShownBy, parserOptions, type Shape, shapeOf } from "./csv-shape.ts"
+import { CutOff, edgeOf, type Input, textOf } from "./input.ts"
 import type { Reading } from "./reading.ts"
-import { distinctNames, repeatsIn, TableBody } from "./table.ts"
-import { type Cells, findLayout, isBlank, isFooter, type Layout } from "./table-layout.ts"
+import { TableBody } from "./table.ts"
+import type { Cells } from "./table-layout.ts"
 
-interface Shape {
-  readonly delimiter: string
-  /** Its writer puts spaces around the separators, and they are no part of the values. */
-  readonly isPadded: boolean
-  readonly layout: Layout
-  readonly head: readonly Cells[]
-}
-
-const HEAD_BYTES = 256 * 1024
-const TAIL_BYTES = 64 * 1024
 /** Below this, a file is read here, where every line can be accounted for at little cost. */
 const LARGE_BYTES = 512 * 1024
-
-function shapeOf(input: Input, { plan }: Reading): Shape {
-  const bytes = edgeOf(input.path, HEAD_BYTES)
-  const text = new TextDecoder().decode(bytes)
-  const delimiter = findDelimiter(text, plan, input.format === "tsv" ? "\t" : ",")
-  const asWritten = leadingRows(text, delimiter)
-  const { top } = findLayout(asWritten, plan, input.label)
-  const isPadded = asWritten[Math.max(0, top - 1)]?.some((cell) => cell !== cell.trim()) ?? false
-  const head = isPadded ? leadingRows(text, delimiter, true) : asWritten
-  const layout = findLayout(head, plan, input.label)
-  return {
-    delimiter,
-    isPadded,
-    head,
-    layout: { ...layout, top: Math.max(layout.top, hasExcelHint(text) ? 1 : 0) },
-  }
-}
-
-/** Whether both ends of a file are so regular that DuckDB will either read all of it rightly, or fail. */
-function isClean({ path }: Input, { delimiter, isPadded, layout, head }: Shape): boolean {
-  if (isPadded || delimiter.length > 1 || repeatsIn(layout.names).length > 0) return false
-  if (head.slice(0, layout.top).some((row) => row.some((cell) => /[\r\n]/.test(cell)))) return false
-  const fits = (row: Cells): boolean => isBlank(row) || row.length === layout.names.length
-  const lastLine =
-    edgeOf(path, -TAIL_BYTES)
-      .toString()
-      .replace(/[\r\n]+$/, "")
-      .split(/[\r\n]/)
-      .at(-1) ?? ""
-  const [last] = leadingRows(lastLine, delimiter)
-  // An odd number of quotes ends a value of several lines, or a file that is cut off. DuckDB can tell which.
-  const endsInQuotes = lastLine.split('"').length % 2 === 0
-  const endsWell = endsInQuotes || (last && !isBlank(last) && fits(last) && !isFooter(last, layout, true))
-  return Boolean(endsWell) && head.slice(layout.top, -1).every(fits)
-}
-
-/** Everything is spelled out, because DuckDB's sniffer takes a damaged file for one of another shape. */
-async function readInPlace(
-  input: Input,
-  { delimiter, layout }: Shape,
-  { collector }: Reading,
-): Promise<void> {
-  const columns = layout.names.map((_, index) => `c${index}`)
-  const scan = `read_csv(${pathForDuckDb(input.path)}, auto_detect = false, header = false, skip = ${layout.top},
-    delim = ${literal(delimiter)}, quote = '"', escape = '"', strict_mode = true, compression = 'none',
-    hive_partitioning = false, columns = {${columns.map((column) => `${column}: 'VARCHAR'`)}})`
-  const isHeader = layout.names.map(
-    (name, index) => `c${index} IS NOT DISTINCT FROM nullif(${literal(name)}, '')`,
-  )
-  const from = `(FROM ${scan} WHERE coalesce(${columns}) IS NOT NULL AND NOT (${isHeader.join(" AND ")}))`
-  const names = distinctNames(layout.names)
-  await collector.addRelation(
-    {
-      engine: await collector.context.duckdb(),
-      from,
-      columns: names.map((name, index) => ({ name, type: "untyped", sql: `c${index}`, native: "VARCHAR" })),
-    },
-    names.map((name) => collector.slotInAnyCase(name)),
-  )
-}
 
 function lineEndsIn(row: Cells): number {
   let count = 0
@@ -99,7 +29,7 @@ function hasRunawayQuote(row: Cells, { delimiter, layout }: Shape): boolean {
   )
 }
 
-async function readCarefully(input: Input, shape: Shape, { collector }: Reading): Promise<void> {
+async function readCarefully(input: Input, shape: Shape, collector: Collector): Promise<void> {
   const body = new TableBody(shape.layout, collector, `${input.label} line`)
   const endsInLineEnd = /[\r\n]/.test(edgeOf(input.path, -1).toString())
   const parser = parse(parserOptions(shape.delimiter, shape.isPadded))
@@ -132,8 +62,10 @@ async function readCarefully(input: Input, shape: Shape, { collector }: Reading)
 }
 
 export async function readCsv(input: Input, reading: Reading): Promise<void> {
-  const shape = shapeOf(input, reading)
+  const { plan, collector, mayHurry } = reading
+  const isLarge = statSync(input.path).size > LARGE_BYTES
+  const shape = shapeOf(input, plan)
   reading.decimal ??= decimalShownBy(shape.head.slice(shape.layout.top))
-  const isInPlace = reading.mayHurry && statSync(input.path).size > LARGE_BYTES && isClean(input, shape)
-  await (isInPlace ? readInPlace : readCarefully)(input, shape, reading)
+  if (!(mayHurry && isLarge && (await readIfRegular(input, shape, collector))))
+    await readCarefully(input, shape, collector)
 }

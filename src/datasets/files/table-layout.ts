@@ -132,8 +132,9 @@ function withHabits(names: Cells, top: number, rows: readonly Cells[]): Layout {
 /** Whether a row at the end of a table is a total or a remark. After an empty row, less proof is needed. */
 export function isFooter(row: Cells, { names }: Layout, standsApart: boolean): boolean {
   if (row.length === 1 && /^(```|\(\d+ rows?\))$/.test(row[0] ?? "")) return true
-  const [first = "", ...others] = row.filter(isFilled).map((cell) => cell.trim())
-  if (filledCount(names) < 2) return false
+  const first = row.find(isFilled)?.trim() ?? ""
+  if (!(standsApart || TOTAL.test(first) || REMARK.test(first)) || filledCount(names) < 2) return false
+  const others = row.filter(isFilled).slice(1)
   if (others.length > 0) return TOTAL.test(first) && others.every(isNumber)
   return REMARK.test(first) || (standsApart && /\p{L}.* .*\p{L}/u.test(first))
 }

@@ -5,7 +5,7 @@ import type { Reading } from "./reading.ts"
 import { type Cells, findLayout, HEAD_ROWS, isBlank, isFooter, type Layout } from "./table-layout.ts"
 
 /** A footer is this long at most; more such rows are records after all. */
-const MOST_FOOTER_ROWS = 20
+export const MOST_FOOTER_ROWS = 20
 
 /** A name for each column: its own, `Labels_2` where it repeats one, or `column_3` where it has none. */
 export function distinctNames(names: Cells): string[] {
@@ -26,6 +26,10 @@ export function repeatsIn(names: Cells): number[][] {
     if (name) positions.set(name.toLowerCase(), [...(positions.get(name.toLowerCase()) ?? []), index])
   }
   return [...positions.values()].filter(({ length }) => length > 1)
+}
+
+export function leftOut(place: string, footer: Cells): string {
+  return `${place} was left out as a footer: "${shortened(footer.filter(Boolean).join(", "), 60)}".`
 }
 
 /** Sorts the rows below a header into records, footers and what cannot be read. */
@@ -60,7 +64,7 @@ export class TableBody {
       this.footer.push({ row, place })
       return
     }
-    for (const held of this.footer.splice(0)) this.addRecord(held.row, held.place)
+    if (this.footer.length > 0) for (const held of this.footer.splice(0)) this.addRecord(held.row, held.place)
     this.followsBlank = false
     this.addRecord(row, place)
   }
@@ -75,10 +79,7 @@ export class TableBody {
   }
 
   end(): void {
-    for (const { row, place } of this.footer) {
-      const text = shortened(row.filter(Boolean).join(", "), 60)
-      this.collector.warn(`${this.placeName} ${place} was left out as a footer: "${text}".`)
-    }
+    for (const { row, place } of this.footer) this.collector.warn(leftOut(`${this.placeName} ${place}`, row))
   }
 
   private mayBeFooter(row: Cells): boolean {

@@ -2,8 +2,26 @@ import type { Options } from "csv-parse"
 import { parse } from "csv-parse/sync"
 import type { DatasetPlan } from "../../core/plan/dataset.ts"
 import { type DecimalMark, readNumber } from "../../core/spelling/numbers.ts"
-import { type Cells, commonest, HEAD_ROWS, isBlank, rowWithNames } from "./table-layout.ts"
+import { edgeOf, type Input } from "./input.ts"
+import {
+  type Cells,
+  commonest,
+  findLayout,
+  HEAD_ROWS,
+  isBlank,
+  type Layout,
+  rowWithNames,
+} from "./table-layout.ts"
 
+export interface Shape {
+  readonly delimiter: string
+  /** Its writer puts spaces around the separators, and they are no part of the values. */
+  readonly isPadded: boolean
+  readonly layout: Layout
+  readonly head: readonly Cells[]
+}
+
+const HEAD_BYTES = 256 * 1024
 /** In the order in which they win a tie: a comma is the likeliest to be part of a value. */
 const DELIMITERS = ["\t", ";", "|", ","]
 const EXCEL_HINT = /^"?sep=(.)"?[,; \t]*(?=[\r\n])/i
@@ -22,17 +40,13 @@ export function parserOptions(delimiter: string, isPadded: boolean): Options {
 }
 
 /** The rows of a piece of CSV, as far as they can be parsed. Excel's `sep=` line comes back as an empty row. */
-export function leadingRows(text: string, delimiter: string, isPadded = false, most = HEAD_ROWS): Cells[] {
-  const options = { ...parserOptions(delimiter, isPadded), to: most, skip_records_with_error: true }
+export function leadingRows(text: string, delimiter: string, isPadded = false): Cells[] {
+  const options = { ...parserOptions(delimiter, isPadded), to: HEAD_ROWS, skip_records_with_error: true }
   return parse(text.replace(EXCEL_HINT, ""), options)
 }
 
-export function hasExcelHint(text: string): boolean {
-  return EXCEL_HINT.test(text)
-}
-
 /** The separator under which the named columns appear, or else the most rows have one width. */
-export function findDelimiter(head: string, plan: DatasetPlan, usual: string): string {
+function findDelimiter(head: string, plan: DatasetPlan, usual: string): string {
   const stated = plan.delimiter ?? EXCEL_HINT.exec(head)?.[1]
   if (stated) return stated
   const unquoted = head.replace(QUOTED, (field) => field.replace(/[",;\t|\r\n]/g, "") || "x")
@@ -51,6 +65,18 @@ export function findDelimiter(head: string, plan: DatasetPlan, usual: string): s
   )
   const best = Math.max(...scores)
   return (best >= 1 && DELIMITERS[scores.indexOf(best)]) || usual
+}
+
+export function shapeOf(input: Input, plan: DatasetPlan): Shape {
+  const text = new TextDecoder().decode(edgeOf(input.path, HEAD_BYTES))
+  const delimiter = findDelimiter(text, plan, input.format === "tsv" ? "\t" : ",")
+  const asWritten = leadingRows(text, delimiter)
+  const layout = findLayout(asWritten, plan, input.label)
+  const top = Math.max(layout.top, EXCEL_HINT.test(text) ? 1 : 0)
+  const isPadded = asWritten[Math.max(0, top - 1)]?.some((cell) => cell !== cell.trim()) ?? false
+  if (!isPadded) return { delimiter, isPadded, head: asWritten, layout: { ...layout, top } }
+  const head = leadingRows(text, delimiter, true)
+  return { delimiter, isPadded, head, layout: { ...findLayout(head, plan, input.label), top } }
 }
 
 /** The decimal mark, where the table's numbers show one and only one. */
