@@ -15,7 +15,7 @@ import {
   type Use,
   usesOf,
 } from "./model.ts"
-import { isVague, shown, shownPlace } from "./paths.ts"
+import { isPlumbing, isVague, shown, shownPlace } from "./paths.ts"
 import { keeperOf, lastCommitAt } from "./people.ts"
 import type { Supplies } from "./producers.ts"
 
@@ -50,7 +50,8 @@ function secondReader(root: string | undefined, resource: Resource): Flaw | unde
   const outsider = readers.findLast(
     ({ file }) => !usesOf(resource, "writes").some((write) => write.file === file),
   )
-  if (!writer || !outsider || readers.length < 2 || isVague(resource.name)) return undefined
+  if (!writer || !outsider || readers.length < 2 || isVague(resource.name) || isPlumbing(resource.name))
+    return undefined
   return {
     ...outsider,
     code: "second-reader",
@@ -117,7 +118,7 @@ export async function judgeResources(
           sentence,
           next: "Declare the step with by: and expected:, and name a stand_in.",
         })
-      } else if (!keeper) {
+      } else if (!keeper && supply.mayAge) {
         const sentence = `It is read by ${readers}, but nothing that was scanned writes it.`
         report({
           ...read,

@@ -82,6 +82,8 @@ export interface FoundJob extends Scheduled {
   readonly command: string
   /** It already starts through `stopgap run`. */
   readonly isWrapped: boolean
+  /** It runs a script that was not found. */
+  readonly isIncomplete: boolean
   /** Every file that it runs or imports. */
   readonly scripts: readonly string[]
 }

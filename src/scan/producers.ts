@@ -1,25 +1,38 @@
 // Whether what is read has a producer. Each doubt turns a finding into an unknown: precision matters more than count.
 import { basename, dirname, isAbsolute, parse } from "node:path"
-import type { Disk } from "./disk.ts"
+import { type Disk, statOf } from "./disk.ts"
 import { languageOf } from "./languages.ts"
 import { type FoundJob, grouped, type Place, type Resource, type Use, usesOf } from "./model.ts"
-import { endsWithPath, isDataFile, isInside, isPattern, isSystemFile, namesMeet } from "./paths.ts"
+import {
+  endsWithPath,
+  isDataFile,
+  isInside,
+  isPattern,
+  isPlumbing,
+  isSystemFile,
+  namesMeet,
+} from "./paths.ts"
 import { actorOf, escaped, mentionsIn } from "./search.ts"
 
 export type Supply =
   | { readonly kind: "produced" }
-  | { readonly kind: "none" }
+  /** A file of constants needs no producer, but it may have a keeper. */
+  | { readonly kind: "none"; readonly mayAge: boolean }
   | { readonly kind: "unscheduled"; readonly writer: Use }
   /** Something at `place` may write it, or start its writer. */
   | { readonly kind: "doubtful"; readonly place: Place }
 
 const RECORDS = /\.(csv|tsv|jsonl|ndjson|parquet|xlsx|log)$/i
-const CREDENTIALS = /secret|credential|token|passw|auth|cookie|keys?\b/i
 const SETTINGS =
-  /conf|setting|account|package|manifest|schema|template|requirements|version|locale|i18n|licen[sc]e|readme|prompt|sample|example|default|^\./i
+  /conf|setting|param|prefs|account|package|manifest|schema|template|requirements|version|locale|i18n|licen[sc]e|readme|prompt|sample|example|default|^\./i
 const SYSTEM_DATA = /^\/(etc|var\/(log|lib|run)|run|usr|boot)\//
 const STARTER =
   /\.(service|ya?ml|conf|toml|ini|plist)$|\/(Dockerfile|Makefile|Procfile|justfile|rc\.local)[^/]*$/
+const RUN_ONCE = /setup|install|bootstrap|migrat|seed/i
+/** Where one of these is, tables are written without any SQL to find. */
+const OBJECT_MAPPER =
+  /\/(schema\.prisma|models?\.py|alembic\.ini|schema\.rb|artisan|(drizzle\.config|knexfile|ormconfig)\.\w+)$/
+const LIST_OR_DATED = /^\s*\[|\b20\d\d-\d\d-\d\d/
 const MOST_NEIGHBOURS = 200
 
 export class Supplies {
@@ -28,6 +41,7 @@ export class Supplies {
   readonly #broad: Use[]
   /** The folders and databases that jobs work in. */
   readonly #jobFolders: Set<string>
+  readonly #hasObjectMapper: boolean
   #starters: string[] | undefined
   #neighbours: Map<string, string[]> | undefined
 
@@ -39,6 +53,8 @@ export class Supplies {
     private readonly disk: Disk,
   ) {
     this.#byName = grouped(resources, ({ table, path = "" }) => table ?? basename(path))
+    this.#hasObjectMapper =
+      resources.some(({ table }) => table) && files.some((file) => OBJECT_MAPPER.test(file))
     const worked = resources.filter(({ uses }) =>
       uses.some(({ by, mode }) => by.kind === "job" && mode !== "names"),
     )
@@ -64,18 +80,20 @@ export class Supplies {
     // A script that nothing runs may be a one-off, unless it works among the jobs' own data.
     const live = reads.filter(({ by }) => by.kind !== "script")
     const all = this.#jobFolders.has(table ? path : dirname(path)) ? reads : live
-    if (table) return all
+    // What looks like SQL may be the query language of some service, unless its table is made here.
+    if (table)
+      return !this.#hasObjectMapper && (path || resource.uses.some(({ mode }) => mode !== "reads")) ? all : []
     const name = basename(path)
     if (
       !isDataFile(path) ||
       isPattern(path) ||
       SYSTEM_DATA.test(path) ||
       isSystemFile(path) ||
-      CREDENTIALS.test(name)
+      isPlumbing(path)
     )
       return []
     if (RECORDS.test(name)) return all
-    return SETTINGS.test(name) ? [] : live
+    return SETTINGS.test(name) || /^(conf|settings|locales|i18n)/.test(basename(dirname(path))) ? [] : live
   }
 
   of(resource: Resource): Supply {
@@ -84,11 +102,21 @@ export class Supplies {
     const isOwnFile = this.dependents(resource).every((read) =>
       writers.some(({ by }) => by.name === read.by.name),
     )
-    if (isOwnFile || writers.some(({ by }) => by.kind !== "script")) return { kind: "produced" }
+    if (isOwnFile || writers.some(({ by }) => by.kind !== "script" || RUN_ONCE.test(basename(by.name))))
+      return { kind: "produced" }
     const place =
       this.#otherWriter(resource, writers) ?? writers.map(({ by }) => this.#starterOf(by.name)).find(Boolean)
     if (place) return { kind: "doubtful", place }
-    return writers[0] ? { kind: "unscheduled", writer: writers[0] } : { kind: "none" }
+    if (writers[0]) return { kind: "unscheduled", writer: writers[0] }
+    // A table has no name to search for in a script that is not here.
+    const unread = resource.table && this.jobs.find(({ isIncomplete }) => isIncomplete)
+    return unread ? { kind: "doubtful", place: unread } : { kind: "none", mayAge: this.#mayAge(resource) }
+  }
+
+  #mayAge({ path = "", table, uses }: Resource): boolean {
+    if (table || RECORDS.test(path) || uses.some(({ by }) => by.kind === "screen") || !statOf(path)?.isFile())
+      return true
+    return LIST_OR_DATED.test(this.disk.text(path) ?? "")
   }
 
   #otherWriter(resource: Resource, writers: readonly Use[]): Place | undefined {

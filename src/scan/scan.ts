@@ -49,7 +49,14 @@ function follow(scheduled: readonly Scheduled[], tree: Tree, disk: Disk): { job:
     const command = withoutCredentials(job.steps.map(({ command }) => shellLine(command).trim()).join("\n"))
     return {
       trail,
-      job: { ...job, name, command, isWrapped: trail.wrappedAs !== undefined, scripts: [...trail.scripts] },
+      job: {
+        ...job,
+        name,
+        command,
+        isWrapped: trail.wrappedAs !== undefined,
+        isIncomplete: trail.unfound.length > 0,
+        scripts: [...trail.scripts],
+      },
     }
   })
 }
@@ -76,6 +83,11 @@ function unreadableSchedules(job: FoundJob): Unknown[] {
   } catch (error) {
     return [{ file: job.file, line: job.line, sentence: `When this runs is not known: ${messageOf(error)}.` }]
   }
+}
+
+/** A script that several jobs run has its flaws once, and is missing once. */
+function faultOf({ code, file, line, sentence }: ScanFinding): string {
+  return [file, code === "missing-command" || line, sentence].join("\0")
 }
 
 function inOrder<Item extends Place & { readonly sentence: string }>(items: readonly Item[]): Item[] {
@@ -136,11 +148,8 @@ export async function scan(options: ScanOptions): Promise<Scan> {
     jobs,
     resources,
     keepers: judged.keepers,
-    // A script that several jobs run has its flaws once.
-    findings: inOrder([
-      ...distinct(jobFindings, ({ file, line, sentence }) => [file, line, sentence].join("\0")),
-      ...judged.findings,
-    ]),
+
+    findings: inOrder([...distinct(jobFindings, faultOf), ...judged.findings]),
     unknown: inOrder(unknown),
     skipped: disk.skipped.sort((a, b) => byCodePoint(a.file, b.file)),
     fileCount: files.length,

@@ -9,10 +9,17 @@ import type { Tree } from "./tree.ts"
 const DATA_NAME = new RegExp(`\\.(?:${DATA_EXTENSIONS})(?![\\w(.])`, "g")
 const QUERY =
   /(?:select|SELECT)\s+[^\s=]+[^\n=]{0,300}\s(?:from|FROM)\s|SELECT\s|(?:into|INTO|UPDATE)\s|update \w+ set|to_sql/
-const SCREEN =
-  /\b(?:[Ff]lask|fastapi|streamlit|django|bottle|aiohttp|gradio|sinatra|createServer|react|vue|svelte)\b|["']express["']|import dash|http\.server|\b(?:document|window|d3|\$)\./
+const SCREENS: Partial<Record<Language, RegExp>> = {
+  page: /./,
+  php: /^(?!#!)/,
+  python:
+    /^\s*(?:import|from) +(?:flask|fastapi|streamlit|django|bottle|aiohttp|gradio|dash|tornado|http\.server|tkinter|PyQt)/m,
+  javascript:
+    /["'](?:express|fastify|koa|hono|next|react|vue|svelte)[/"']|createServer|function (?:GET|POST)\b|\b(?:document|window|d3)\.|\$\.|\bfetch\(["'`][\w./]+["'`?]/,
+  ruby: /sinatra|ApplicationController/,
+}
 const SERVICE =
-  /\bwhile\s*\(?\s*(?:True|true|1|:)\s*[):;\n][\s\S]*\bsleep\b|setInterval|schedule\.every|node-cron|apscheduler|celery|run_polling|discord/
+  /\bwhile\s*\(?\s*(?:True|true|1|:)\s*[):;\n][\s\S]{0,2000}\bsleep\b|setInterval|schedule\.every|node-cron|apscheduler|celery|run_polling/
 const GENERATED = /\.min\.js$|[-.]lock\.\w+$|(?:^|\/)stopgap\.ya?ml$/
 const COMMENTED = /^\s*(?:#|\/\/|;|\*|--)/
 /** A config that lists a file in order to rotate, ignore or mount it does not read it. */
@@ -24,11 +31,10 @@ export function escaped(text: string): string {
 
 export function actorOf(file: string, text: string, language: Language | undefined): Actor {
   if (!language) return { kind: kindOf(file) === "config" ? "config" : "script", name: file }
-  const isScreen =
-    language === "page" ||
-    (language === "php" && !text.startsWith("#!")) ||
-    (language !== "shell" && SCREEN.test(text))
-  return { kind: isScreen ? "screen" : SERVICE.test(text) ? "service" : "script", name: file }
+  return {
+    kind: SCREENS[language]?.test(text) ? "screen" : SERVICE.test(text) ? "service" : "script",
+    name: file,
+  }
 }
 
 /** Each line that is not a comment and matches, with the path that ends at the match. */

@@ -16,13 +16,14 @@ const WRITES = [
   statement(String.raw`\brename\s+to`),
   statement(String.raw`\.import(?:\s+--skip\s+\d+|\s+--\w+)*\s+\S+`),
 ]
+const CREATED = statement(String.raw`\bcreate\s+table(?:\s+if\s+not\s+exists)?`)
 // Not after DELETE, nor as in EXTRACT(year FROM day), nor of a function.
 const READ = statement(
-  String.raw`\b(?:from|join)(?<!(?:delete|distinct|extract\s*\(\s*\w+)\s+from)`,
+  String.raw`\b(?:from|join)(?<!(?:delete|distinct|extract\s*\(\s*\w+)\s+from)(?!\s+information_schema)`,
   String.raw`(?![\w(.])`,
 )
 const PASSING_NAME = /(\w+)\s+as\s*\(|\btemp(?:orary)?\s+table\s+(?:if\s+not\s+exists\s+)?(\w+)/gi
-const BUILT_IN = /^(sqlite_|pg_|pragma_)|^(dual|stdin|lateral|select|tables|columns|\*)$/
+const BUILT_IN = /^(sqlite_|pg_|pragma_)|^(dual|stdin|lateral|select|\*)$/
 const COMMENT_OR_STRING = /--.*|\/\*[\s\S]*?(?:\*\/|$)|'[^']*'/g
 
 /** Tells a query from a sentence such as "Select one from the list". */
@@ -51,6 +52,7 @@ export function tablesIn(sql: string, start: Place, database?: string): Access[]
     }))
   const reads = /\bselect\b/i.test(bare) ? found(READ, "reads") : []
   return [
+    ...found(CREATED, "names"),
     ...WRITES.flatMap((pattern) => found(pattern, "writes")),
     ...reads.filter(({ table = "" }) => !BUILT_IN.test(table) && !passing.has(table)),
   ]

@@ -42,11 +42,12 @@ export class Tree {
     return path
   }
 
-  /** The one file of that name whose path ends most like `path`. */
-  lookalike(path: string): string | undefined {
-    const scored = this.named(basename(path)).map((file) => ({ file, score: sharedTail(file, path) }))
-    const [best, second] = scored.sort((a, b) => b.score - a.score)
-    return best?.score === second?.score ? undefined : best?.file
+  /** The one file of that name whose path ends most like `path`; among equals, the one beside `from`. */
+  #lookalike(path: string, from: string): string | undefined {
+    const score = (file: string): number =>
+      2 * sharedTail(file, path) + Number(dirname(file) === dirname(from))
+    const [best, second] = this.named(basename(path)).toSorted((a, b) => score(b) - score(a))
+    return best && second && score(best) === score(second) ? undefined : best
   }
 
   /** An existing file at a floating path, as seen from `file` or a folder above it. */
@@ -66,7 +67,7 @@ export class Tree {
     const direct = isAbsolute(translated) ? translated : this.near(from, translated)
     if (direct && statOf(direct)?.isFile()) return direct
     if (!this.root || isInside(this.root, path) || /\/(\.?venv|node_modules)\//.test(path)) return undefined
-    const found = this.lookalike(path)
+    const found = this.#lookalike(path, from)
     if (found) this.#learn(path, found)
     return found
   }

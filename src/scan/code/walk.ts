@@ -1,4 +1,5 @@
 import { basename } from "node:path"
+import { isMarker, workIn } from "../habits.ts"
 import type { CodeLanguage } from "../languages.ts"
 import type { Place, Surroundings } from "../model.ts"
 import { isDataFile, pathFrom, placesIn, UNKNOWN } from "../paths.ts"
@@ -6,6 +7,7 @@ import { looksLikeSql } from "../sql.ts"
 import type { Trail } from "../trail.ts"
 import { type Call, touchesOf } from "./calls.ts"
 import { importsIn } from "./imports.ts"
+import { MarkerWatch } from "./markers.ts"
 import { contentOf, split, type Token, tokenize } from "./tokens.ts"
 import { Values } from "./values.ts"
 
@@ -21,6 +23,7 @@ export class CodeWalk {
   /** The names of the files whose use has been understood. */
   readonly #explained = new Set<string>()
   readonly #strings: Token[] = []
+  readonly #markers: MarkerWatch
   #isRehearsal = true
 
   constructor(
@@ -32,6 +35,7 @@ export class CodeWalk {
   ) {
     this.values = new Values(language, origin.file, surroundings)
     this.#at = placesIn(code, origin)
+    this.#markers = new MarkerWatch(code, origin)
   }
 
   read(): void {
@@ -157,7 +161,11 @@ export class CodeWalk {
         : undefined
     const rest = listed(second)
     const command = listed(first) ?? (rest ? [this.values.of(first), ...rest] : this.values.of(first))
-    if (command !== UNKNOWN) this.trail.follow({ ...place, ...this.surroundings, command })
+    if (command === UNKNOWN) return
+    this.trail.follow({ ...this.surroundings, ...place, command })
+    this.trail.blame(
+      this.#markers.work(workIn(typeof command === "string" ? command.split(" ") : command, place, false)),
+    )
   }
 
   #touch(call: Call, place: Place): void {
@@ -167,7 +175,16 @@ export class CodeWalk {
       else if (mode === "opens-database") this.trail.database = path
       else this.trail.touch(mode, path, place)
       if (path) this.#explained.add(basename(path))
+      if (path && mode === "writes") this.#noteWrite(path, place)
     }
+  }
+
+  #noteWrite(path: string, place: Place): void {
+    if (isMarker(path)) this.#markers.mark(path, place)
+    else if (isDataFile(path) && !path.endsWith(".log"))
+      this.trail.blame(
+        this.#markers.work({ ...place, path, name: `the writing of ${basename(path)}`, isDurable: false }),
+      )
   }
 
   #path(written: string): string | undefined {

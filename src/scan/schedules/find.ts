@@ -71,7 +71,8 @@ export async function findSchedules(
     (file) => CANDIDATE.test(file.slice(root.length)) && !isTestFile(file.slice(root.length)),
   )
   const found: Schedules[] = []
-  for (const file of candidates.sort()) {
+  // The schedule nearest the top has the first say in where the tree is deployed.
+  for (const file of candidates.sort().sort((a, b) => a.split("/").length - b.split("/").length)) {
     const schedules = await schedulesOf(file, units, disk, host).catch((error) =>
       disk.skip(file, `malformed: ${messageOf(error).split("\n")[0]}`),
     )

@@ -111,6 +111,14 @@ function noteEffect(argv: readonly string[], trail: Trail, at: Start): void {
   if (at.input) trail.query(at.input.text, at.input)
 }
 
+/** A script that a job hands to a runner of its own is run too. */
+function runHandedScripts(args: readonly string[], trail: Trail, at: Start): void {
+  for (const arg of args.filter((arg) => /^[\w./-]+\.(py|sh|js|rb|php)$/.test(arg))) {
+    const path = pathFrom("", arg)
+    if (path && trail.tree.script(path, at.file)) trail.run(path, { ...at, args: [] })
+  }
+}
+
 /** Follows one command: into the script that it runs, or to the files that it names. */
 export function start(argv: readonly string[], trail: Trail, at: Start): void {
   const [program = "", ...args] = argv
@@ -119,6 +127,12 @@ export function start(argv: readonly string[], trail: Trail, at: Start): void {
   const isInstalled = !program.includes("/") || isSystemFile(program) || language || isKnownProgram(name)
   const isOwn = !isInstalled || (!program.includes("/") && kindOf(program) !== undefined)
   noteEffect(argv, trail, at)
+  if (at.isScheduledLine && !isKnownProgram(name))
+    runHandedScripts(
+      language ? args.slice(args.findIndex((arg) => !arg.startsWith("-")) + 1) : args,
+      trail,
+      at,
+    )
 
   if (isPattern(name)) {
     const [script = ""] = args

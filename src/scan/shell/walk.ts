@@ -8,9 +8,6 @@ import {
   type Redirection,
   type SyntaxNode,
 } from "unbash"
-import type { Place, Surroundings } from "../model.ts"
-import { pathFrom, placesIn, UNKNOWN } from "../paths.ts"
-import type { Trail } from "../trail.ts"
 import {
   earlyMarker,
   hiddenByFallback,
@@ -19,7 +16,10 @@ import {
   type Marker,
   type Work,
   workIn,
-} from "./habits.ts"
+} from "../habits.ts"
+import type { Place, Surroundings } from "../model.ts"
+import { pathFrom, placesIn, UNKNOWN } from "../paths.ts"
+import type { Trail } from "../trail.ts"
 import { start } from "./start.ts"
 import { expand, expandParts, fields, type Scope } from "./words.ts"
 import { unwrapped, wrappedName } from "./wrappers.ts"

@@ -1,8 +1,8 @@
 // Two habits that make a job look better than it is: hiding an exit code, and marking work done before it is.
 import { basename } from "node:path"
-import { kindOf, languageRunBy } from "../languages.ts"
-import type { Flaw, Place } from "../model.ts"
-import { isKnownProgram } from "./programs.ts"
+import { kindOf, languageRunBy } from "./languages.ts"
+import type { Flaw, Place } from "./model.ts"
+import { isKnownProgram } from "./shell/programs.ts"
 
 /** A command whose failure means that the job failed. */
 export interface Work extends Place {
