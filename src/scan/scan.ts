@@ -104,8 +104,11 @@ export async function scan(options: ScanOptions): Promise<Scan> {
   const list = (folder: string): string[] =>
     disk.list(folder, (count) => onProgress?.(`Listing files: ${figure(count)}`))
   const listed = root ? list(root) : []
-  const tree = new Tree(root, listed)
   const schedules = await schedulesIn(options, listed, disk)
+  const runsHere = schedules.jobs.some(({ steps }) =>
+    steps.some(({ command }) => shellLine(command).includes(`${root}/`)),
+  )
+  const tree = new Tree(root, listed, runsHere)
   const followed = follow(schedules.jobs, tree, disk)
   const jobs = followed.map(({ job }) => job)
   const uses = followed.flatMap(({ job, trail }) =>

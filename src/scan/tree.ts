@@ -25,6 +25,8 @@ export class Tree {
   constructor(
     readonly root?: string,
     private readonly files: readonly string[] = [],
+    /** Its schedules name it by the path that it has on this machine, so it is no checkout. */
+    private readonly runsHere = false,
   ) {}
 
   named(name: string): readonly string[] {
@@ -75,7 +77,7 @@ export class Tree {
   /** Whether a path that `script` did not find would have been found if it existed. */
   isSurelyMissing(path: string): boolean {
     if (isPattern(path) || statOf(this.translate(path))) return false
-    if (!this.root) return isAbsolute(path)
+    if (!this.root || (this.runsHere && isAbsolute(path))) return isAbsolute(path)
     if (isInside(this.root, path)) return true
     if (this.named(basename(path)).length) return false
     const folder = dirname(this.translate(path))

@@ -28,7 +28,7 @@ const MOVES = /^(rename|renameSync|replace|move|mv)$/
 const WRITING_VERB =
   /(^|_)(save|write|dump|export|store|append|persist|put|download|urlretrieve)|[a-z](Write|Save)|Writer$|FileHandler$/
 const READING_VERB =
-  /(^|_)(load|read|parse|fetch|get|open_|send_file|sendFile|require|foreach)|[a-z](Read|Load|Fetch)|^(csv|tsv|json|file|ajax|Dygraph|useSWR)$/
+  /(^|_)(load|read|parse|fetch|get|open_|send_file|sendFile|require|foreach|glob)|[a-z](Read|Load|Fetch)|^(csv|tsv|json|file|ajax|Dygraph|useSWR)$/
 const HARMLESS =
   /^(print|log|info|warn|warning|error|debug|puts|join|resolve|Path|str|URL|format|dirname|basename|abspath|realpath|expanduser|expand_path|getenv|add_argument|makedirs|mkdir|define|if|unlink|remove|stat|statSync|getmtime|filemtime|getsize|filesize|len)$|exists?|is_?file/i
 
@@ -78,7 +78,7 @@ export function touchesOf(call: Call): Touch[] {
     .map((path) => path.replace(/\?.*/, ""))
     .filter((path) => isDataFile(path) && !/\s/.test(path))
   if (HARMLESS.test(name) || /^(environ|ENV)$/.test(owner)) return []
-  const isRoute = /^(app|router|server|bp)$/.test(owner)
+  const isRoute = /^@?(app|router|server|bp)$/.test(owner)
   const writes = WRITING_VERB.test(name)
   const isClear = paths.length === 1 && !isRoute && writes !== READING_VERB.test(name)
   return paths.map((path) => ({ mode: !isClear ? "names" : writes ? "writes" : "reads", path }))
