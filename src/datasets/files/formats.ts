@@ -86,10 +86,10 @@ export async function readInputs(
   const parquet = seen.filter(({ format }) => format === "parquet")
   if (parquet.length > 0) await readParquet(parquet, reading)
 
-  const { collector, isSchemaless, decimal } = reading
-  const rows = { ...(await collector.finish()), isSchemaless, decimal }
   return {
-    ...rows,
+    ...(await reading.collector.finish()),
+    isSchemaless: reading.isSchemaless,
+    decimal: reading.decimal,
     recover: async (error) =>
       mayHurry && /CSV/.test(String(error)) ? readInputs(() => seen, plan, context, false) : undefined,
   }

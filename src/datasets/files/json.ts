@@ -13,15 +13,16 @@ import {
 import { CutOff, edgeOf, type Input, linesOf, textOf } from "./input.ts"
 import { nextPageOf, rowsOf } from "./json-rows.ts"
 import type { Reading } from "./reading.ts"
-import { flatten } from "./records.ts"
+import { Flattener } from "./records.ts"
 import { readRows } from "./table.ts"
 
 const MIB = 2 ** 20
 /** A document is held whole, at several times its size. */
 const LARGEST_DOCUMENT = 256 * MIB
 
-function addRecord(value: Json, collector: Collector): void {
-  collector.add(flatten(isObject(value) ? value : { value }, [], (name) => collector.slot(name)))
+function adderTo(collector: Collector): (value: Json) => void {
+  const flattener = new Flattener((name) => collector.slot(name), "text")
+  return (value) => collector.add(flattener.row(isObject(value) ? value : { value }))
 }
 
 function tryParsing(text: string): Json | undefined {
@@ -84,10 +85,11 @@ async function addRows(rows: readonly Json[], input: Input, reading: Reading): P
       reading,
     )
   }
+  const add = adderTo(reading.collector)
   for (const [index, row] of rows.entries()) {
     if (row === null)
       reading.collector.skip({ place: `${input.label} item ${index + 1}`, cause: "it is null" })
-    else addRecord(row, reading.collector)
+    else add(row)
     if (index % ROWS_PER_BREATH === 0) await reading.collector.breathe()
   }
 }
@@ -104,6 +106,7 @@ async function readDocuments(input: Input, reading: Reading): Promise<void> {
 }
 
 async function readLines(input: Input, { plan, collector }: Reading): Promise<void> {
+  const add = adderTo(collector)
   let [number, parsed] = [0, 0]
   let lastIsBroken = false
   let firstBroken: number | undefined
@@ -118,7 +121,7 @@ async function readLines(input: Input, { plan, collector }: Reading): Promise<vo
       } else if (value !== null) {
         parsed++
         const rows = plan.rowsAt ? rowsOf(value, plan.rowsAt, `${input.label} line ${number}`) : [value]
-        for (const row of rows) addRecord(row, collector)
+        for (const row of rows) add(row)
       }
     }
     await collector.breathe()

@@ -8,7 +8,7 @@ import { Collector, ROWS_PER_BREATH, type Slot } from "../files/collector.ts"
 import { type Note, parseNote } from "../files/front-matter.ts"
 import { causeOf, decoderFor } from "../files/input.ts"
 import { fingerprintOf, type ListedFile, listFolder, newestChange } from "../files/listing.ts"
-import { flatten } from "../files/records.ts"
+import { Flattener } from "../files/records.ts"
 import type { Kind, OpenContext, Source } from "../port.ts"
 
 const MARKDOWN = /\.(md|markdown)$/i
@@ -61,7 +61,7 @@ async function open(plan: DatasetPlan, context: OpenContext): Promise<Source> {
   collector.slotInAnyCase("modified").isIncidental = true
   const [wantsBody, wantsModified] = [context.wants("body"), context.wants("modified")]
   const read = noteReader(listing.root, plan.encoding)
-  const slotOf = propertySlots(collector)
+  const flattener = new Flattener(propertySlots(collector), "untyped")
 
   for (const record of listing.unread) collector.skip(record)
   for (const [index, file] of listing.files.entries()) {
@@ -80,7 +80,7 @@ async function open(plan: DatasetPlan, context: OpenContext): Promise<Source> {
       wantsBody ? note.body : null,
       wantsModified ? isoTime(file.modifiedAt) : null,
     ]
-    collector.add(flatten(note.properties, cells, slotOf))
+    collector.add(flattener.row(note.properties, cells))
   }
   collector.slotInAnyCase("title").type = "text"
   return { ...(await collector.finish()), modifiedAt: newestChange(listing), isSchemaless: true }
