@@ -55,7 +55,16 @@ export function planFromYaml(text: string, origin: Origin & { readonly file: str
     `${origin.file}:${lineCounter.linePos(offset ?? 0).line || 1}: ${message}`
 
   const [syntax] = document.errors
-  if (syntax) throw refusal([at(syntax.pos[0], `${syntax.message}.${SYNTAX_HINTS[syntax.code] ?? ""}`)], text)
+  if (syntax)
+    throw refusal(
+      [
+        at(
+          syntax.pos[0],
+          `${syntax.message}.${SYNTAX_HINTS[/alias/i.test(syntax.message) ? "BAD_ALIAS" : syntax.code] ?? ""}`,
+        ),
+      ],
+      text,
+    )
   keepNumbersAsWritten(document)
   const misplaced = misplacedNodes(document).map(({ node, message }) => at(node.range?.[0], message))
   if (misplaced.length) throw refusal(misplaced, text)
