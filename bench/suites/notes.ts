@@ -29,30 +29,30 @@ function writeVault(dir: string, notes: number): void {
     if (index % NOTES_PER_FOLDER === 0) mkdirSync(folder, { recursive: true })
     writeFileSync(join(folder, `note ${index}.md`), noteText(index))
   }
-  writeFileSync(
-    join(dir, "stopgap.yaml"),
-    "datasets:\n  vault: { notes: vault, where: { type: runbook }, key: path }\n",
-  )
+  // With any other count, `check` has a finding and exits 1.
+  const runbooks = notes / TYPES.length
+  const vault = {
+    notes: "vault",
+    where: { type: "runbook" },
+    key: "path",
+    rows: { min: runbooks, max: runbooks },
+  }
+  writeFileSync(join(dir, "stopgap.yaml"), JSON.stringify({ datasets: { vault } }))
 }
 
 export default async function notes({ size, dir, env }: Bench): Promise<Comparison[]> {
   const count = size === "full" ? 100_000 : 20_000
   const run = (...argv: string[]): string => execute(argv, { cwd: dir, env })
-  const expectRunbooks = (found: number): void => {
-    if (found !== count / TYPES.length) throw new Error(`Counted ${found} runbooks.`)
-  }
-  const counted = (): number => JSON.parse(run(...SELF, "status", "--json")).datasets[0].rows
   writeVault(dir, count)
 
   const times = await race(5, {
-    grep: () => expectRunbooks(run("grep", "-rl", "^type: runbook$", "vault").split("\n").length - 1),
+    grep: () => run("grep", "-rl", "^type: runbook$", "vault"),
     cold() {
       rmSync(join(dir, ".stopgap"), { recursive: true, force: true })
       run(...SELF, "check")
     },
     unchanged: () => run(...SELF, "check"),
   })
-  expectRunbooks(counted())
 
   const reference = { name: "grep -rl", value: times.grep }
   const work = `Count ${figure(count)} notes by a property`

@@ -23,6 +23,9 @@ export const readingFields = {
     .union([z.array(text).readonly(), wholeNumber(1)])
     .optional()
     .describe("The column names of a table that has none, or the number of the row that holds them."),
+  footer: choice(["skip", "keep"])
+    .optional()
+    .describe("Whether a total or a remark below a table is a record. Default: skip."),
   delimiter: parsedText(
     (written) => (/["\r\n]/.test(written) ? undefined : markOf(written)),
     'a separator, such as ";" or tab',

@@ -7,6 +7,7 @@ export interface ReadingOptions {
   readonly format?: Format
   /** Column names for a file that has none, or the line that holds them. */
   readonly header?: readonly string[] | number
+  readonly footer?: "skip" | "keep"
   readonly delimiter?: string
   readonly decimal?: "." | ","
   readonly sheet?: string

@@ -48,7 +48,7 @@ function scanOf(path: string, { delimiter, layout }: Shape): string {
   return `(FROM read_csv(${pathForDuckDb(path)}, auto_detect = false, header = false, skip = ${layout.top},
       delim = ${literal(delimiter)}, quote = '"', escape = '"', strict_mode = true, compression = 'none',
       hive_partitioning = false, columns = {${columns.map((column) => `${column}: 'VARCHAR'`)}})
-    WHERE coalesce(${columns}) IS NOT NULL AND NOT (${isHeader.join(" AND ")}))`
+    WHERE coalesce(${columns}) IS NOT NULL AND NOT (${columns.length > 1 && isHeader.join(" AND ")}))`
 }
 
 /**

@@ -1,7 +1,6 @@
 import type { Options } from "csv-parse"
 import { parse } from "csv-parse/sync"
 import type { DatasetPlan } from "../../core/plan/dataset.ts"
-import { type DecimalMark, readNumber } from "../../core/spelling/numbers.ts"
 import { edgeOf, type Input } from "./input.ts"
 import {
   type Cells,
@@ -77,13 +76,4 @@ export function shapeOf(input: Input, plan: DatasetPlan): Shape {
   if (!isPadded) return { delimiter, isPadded, head: asWritten, layout: { ...layout, top } }
   const head = leadingRows(text, delimiter, true)
   return { delimiter, isPadded, head, layout: { ...findLayout(head, plan, input.label), top } }
-}
-
-/** The decimal mark, where the table's numbers show one and only one. */
-export function decimalShownBy(rows: readonly Cells[]): DecimalMark | undefined {
-  const marked = rows.flat().filter((cell) => /\d[.,]\d/.test(cell))
-  const shows = (mark: DecimalMark, other: DecimalMark): boolean =>
-    marked.some((cell) => cell.includes(mark) && readNumber(cell, mark) && !readNumber(cell, other))
-  const [point, comma] = [shows(".", ","), shows(",", ".")]
-  return point === comma ? undefined : point ? "." : ","
 }

@@ -67,7 +67,8 @@ test("whatever a writer quotes comes back exactly", async () => {
 test("a footer that is left out is named, and a Total among the records is one of them", async () => {
   const { records, warnings } = await read("brand,litres\nTotal,40\nShell,2\nTotal,42\n")
   expect(records.map(({ litres }) => litres)).toEqual(["40", "2"])
-  expect(warnings).toEqual(['a.csv line 4 was left out as a footer: "Total, 42".'])
+  expect(warnings).toEqual(['a.csv line 4 was left out as a footer: "Total, 42" (see footer).'])
+  expect((await read("brand,litres\nShell,2\nTotal,42\n", { footer: "keep" })).records).toHaveLength(2)
 })
 
 test("decimal commas do not pass for separators, and tell of the file's decimal mark", async () => {
@@ -95,6 +96,14 @@ test("a file with no header asks for one, and never loses its first row", async 
   expect((await read(readings, { header: ["at", "celsius"] })).records).toHaveLength(2)
   expect((await read(readings, { header: 1 })).records).toHaveLength(1)
   expect((await read("country,2025,2026\nDE,1,2\n")).names).toEqual(["country", "2025", "2026"])
+})
+
+test("the header of a table that is mostly empty is found below its title", async () => {
+  expect((await read("Report,August,,,\na,b,c,d,e\n1,x,,,\n2,,y,,\n")).names).toEqual([..."abcde"])
+})
+
+test("a NUL in a value is kept", async () => {
+  expect((await read("id,name\n1,Ada\0\n")).records).toEqual([{ id: "1", name: "Ada\0" }])
 })
 
 test("a header alone is empty", async () => {
@@ -125,6 +134,7 @@ test("a stray quote does not swallow records unseen", async () => {
 test.each([
   ["", "has nothing in it"],
   ["<!DOCTYPE html>\n<html><body>502, Bad Gateway</body></html>\n", "is an HTML or XML page"],
+  ['{"error":"expired","code":401}', "is JSON, not CSV"],
   [`${CLEAN}8,Bre`, "is cut off in line 4"],
   [`${CLEAN}8,Bread,"1`, "is cut off inside a quote"],
   [gzipSync(CLEAN).subarray(0, 30), "is cut off before the end of its gzip"],

@@ -4,11 +4,11 @@ import { CsvError, parse } from "csv-parse"
 import { StopgapError } from "../../core/errors.ts"
 import { type Collector, ROWS_PER_BREATH } from "./collector.ts"
 import { readIfRegular } from "./csv-in-place.ts"
-import { decimalShownBy, parserOptions, type Shape, shapeOf } from "./csv-shape.ts"
+import { parserOptions, type Shape, shapeOf } from "./csv-shape.ts"
 import { CutOff, edgeOf, type Input, textOf } from "./input.ts"
 import type { Reading } from "./reading.ts"
 import { TableBody } from "./table.ts"
-import type { Cells } from "./table-layout.ts"
+import { type Cells, decimalShownBy } from "./table-layout.ts"
 
 /** Below this, a file is read here, where every line can be accounted for at little cost. */
 const LARGE_BYTES = 512 * 1024

@@ -22,6 +22,11 @@ const EXTENSIONS: Readonly<Record<string, Format>> = {
   xlsm: "xlsx",
 }
 const WEB_PAGE = /^\s*(<!--[\s\S]*?-->\s*)?<(!doctype|\?xml|html|head|body|title|h1|div|center|br|p)\b[^>]*>/i
+const JSON_START = /^\s*(\[\s*)?\{\s*"[^"]*"\s*:/
+/** UTF-16 can pass for UTF-8 with a NUL beside each letter. */
+const WIDE_TEXT = /^(\ufffd{2}|([^\0]\0){2}|(\0[^\0]){2})/
+/** How Excel's older format starts, in which it also wraps a workbook that has a password. */
+const COMPOUND_FILE = "d0cf11e0"
 
 /** The format that the options state, or that only they could be meant for. */
 export function statedFormat({ format, pattern }: ReadingOptions): Format | undefined {
@@ -46,7 +51,13 @@ async function asText(input: Input, { plan, collector }: Reading): Promise<Input
   const isUtf8 = encoding === undefined || /^utf-?8$/i.test(encoding)
   const path = isUtf8 ? input.path : await spool(textOf(input, encoding), input.label, collector.context)
   const start = new TextDecoder().decode(edgeOf(path, 1024))
-  if (start.includes("\0")) throw notText(input, encoding)
+  if (WIDE_TEXT.test(start)) throw notText(input, encoding)
+  if ((input.format === "csv" || input.format === "tsv") && JSON_START.test(start)) {
+    throw new StopgapError(
+      `${input.label} is JSON, not CSV.`,
+      "Check that it is no error message, or set format (--format).",
+    )
+  }
   if (input.format !== "lines" && WEB_PAGE.test(start)) {
     throw new StopgapError(
       `${input.label} is an HTML or XML page, not data.`,
@@ -57,6 +68,12 @@ async function asText(input: Input, { plan, collector }: Reading): Promise<Input
 }
 
 async function readOne(input: Input, reading: Reading): Promise<void> {
+  if (edgeOf(input.path, 4).toString("hex") === COMPOUND_FILE) {
+    throw new StopgapError(
+      `${input.label} is an .xls workbook, or has a password.`,
+      "Save it as .xlsx with none, or as CSV.",
+    )
+  }
   if (input.format === "xlsx") return (await import("./xlsx.ts")).readXlsx(input, reading)
   const text = await asText(input, reading)
   if (input.format === "lines" || input.format === "plain")

@@ -30,6 +30,11 @@ test("numbers keep the digits that they were written with", async () => {
   expect(records).toEqual([{ a: "1.10", b: "9007199254740993", c: "007", d: "[1.0,1e400]", e: "-0" }])
 })
 
+test("Python's NaN and Infinity are read", async () => {
+  const { records } = await readFile("a.jsonl", '{"a": NaN, "b": [-Infinity], "c": "NaN"}\n')
+  expect(records).toEqual([{ a: "NaN", b: '["-Infinity"]', c: "NaN" }])
+})
+
 test("any number survives parsing, and no string is taken for one", () => {
   const number = fc.stringMatching(/^-?(0|[1-9]\d{0,24})(\.0{0,8}\d{1,20})?([eE][-+]?\d{1,3})?$/)
   fc.assert(

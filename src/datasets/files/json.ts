@@ -35,7 +35,7 @@ function tryParsing(text: string): Json | undefined {
 
 /** V8's message may quote the text, which may hold secrets, so only the position is taken from it. */
 function syntaxError(input: Input, before: string, document: string): StopgapError {
-  let position = document.search(/,\s*[\]}]|^\s*\/[/*]|\b(NaN|Infinity|None|True|False)\b/m)
+  let position = document.search(/,\s*[\]}]|^\s*\/[/*]|^```|\b(None|True|False)\b/m)
   try {
     JSON.parse(document)
   } catch (error) {
@@ -44,7 +44,7 @@ function syntaxError(input: Input, before: string, document: string): StopgapErr
   const line = (before + document.slice(0, position + 1)).trimEnd().split(/\r\n|\n|\r/).length
   return new StopgapError(
     `${input.label} is not valid JSON${position < 0 ? "" : ` at line ${line}`}.`,
-    "JSON has no comments, code fences, trailing commas, NaN or single quotes; correct it, or set format (--format).",
+    "JSON has no comments, code fences, trailing commas or single quotes; correct it, or set format (--format).",
   )
 }
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto"
 import { createReadStream } from "node:fs"
 import { resolve } from "node:path"
-import type { Row } from "../../core/column.ts"
+import { findColumn, type Row } from "../../core/column.ts"
 import { isoTime } from "../../core/time.ts"
 import type { OpenContext, Source, SourceColumn } from "../port.ts"
 import { type Listing, newestChange } from "./listing.ts"
@@ -14,6 +14,11 @@ const COLUMNS: readonly SourceColumn[] = [
   { name: "size", type: "number" },
   { name: "modified", type: "time" },
 ]
+const CHECKSUM: SourceColumn = { name: "sha256", type: "text" }
+
+export function isColumnOfFile(name: string): boolean {
+  return findColumn([...COLUMNS, CHECKSUM], name) !== undefined
+}
 
 function rowsOf({ files }: Listing): Row[] {
   return files.map(({ path, size, modifiedAt }) => [path, String(size), isoTime(modifiedAt)])
@@ -41,14 +46,14 @@ export async function filesWithContents(listing: Listing, { signal, wants }: Ope
   const rows: Row[] = []
   for (const row of rowsOf(listing)) {
     const path = resolve(listing.root, row[0] ?? "")
-    rows.push([...row, isHashed && wants("sha256") ? await checksumOf(path, signal) : null])
+    rows.push([...row, isHashed && wants(CHECKSUM.name) ? await checksumOf(path, signal) : null])
   }
   const columns = COLUMNS.map((column) => ({
     ...column,
     isIncidental: isHashed && column.name === "modified",
   }))
   return {
-    columns: [...columns, { name: "sha256", type: "text" }],
+    columns: [...columns, CHECKSUM],
     batches: [rows],
     modifiedAt: newestChange(listing),
   }

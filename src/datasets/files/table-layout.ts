@@ -2,13 +2,13 @@ import { isSameName } from "../../core/column.ts"
 import { StopgapError } from "../../core/errors.ts"
 import type { DatasetPlan } from "../../core/plan/dataset.ts"
 import { findDate } from "../../core/spelling/dates.ts"
-import { readNumber } from "../../core/spelling/numbers.ts"
+import { type DecimalMark, readNumber } from "../../core/spelling/numbers.ts"
 import { shortened } from "../../core/words.ts"
 
 /** One row of a CSV file or a sheet, before it is known what part it plays. */
 export type Cells = readonly string[]
 
-export type LayoutOptions = Pick<DatasetPlan, "header" | "key" | "date">
+export type LayoutOptions = Pick<DatasetPlan, "header" | "footer" | "key" | "date">
 
 export interface Layout {
   /** Trimmed; empty for a column that has none. */
@@ -17,15 +17,17 @@ export interface Layout {
   readonly top: number
   /** Whoever wrote it leaves out the empty cells at the end of a row. */
   readonly hasShortRows: boolean
+  readonly mayHaveFooter: boolean
 }
 
 /** How far down a header is looked for. */
 export const HEAD_ROWS = 200
+const TITLE_ROWS = 10
 
 const YEAR = /^(1[89]|20)\d\d$/
 const TOTAL = /^((grand |sub ?)?totals?|sum|summe|gesamt(summe)?|totale?|totaal|合計|合计)( ?\(.*\))?:?$/i
 const REMARK =
-  /^(#\s|```|\(?\d+ (rows?|records?)\b|(generated|exported|printed|created|end of|source:|total|page \d))/i
+  /^(#\s|\(?\d+ (rows?|records?)\b|(report )?(generated|exported|printed|created)(:| (by|on|at|from|with|\d))|end of |source:|totals?(:|$| rows| records)|page \d)/i
 
 const isFilled = (cell: string | undefined): boolean => cell !== undefined && cell.trim() !== ""
 const isNumber = (cell: string): boolean => (readNumber(cell, ".") ?? readNumber(cell, ",")) !== undefined
@@ -49,9 +51,12 @@ export function commonest(numbers: readonly number[]): number {
   return [...counts].sort(([a, timesA], [b, timesB]) => timesB - timesA || b - a)[0]?.[0] ?? 0
 }
 
-/** How many cells the table's rows usually fill. */
+/** How many cells the table's rows usually fill or, if more, a row of words that is as long as they are. */
 export function usualWidth(rows: readonly Cells[]): number {
-  return commonest(rows.map(filledCount).filter((count) => count > 1)) || 1
+  const several = rows.filter((row) => filledCount(row) > 1)
+  const length = commonest(several.map((row) => row.length))
+  const wordy = several.slice(0, TITLE_ROWS).filter((row) => row.length === length && !row.some(isValue))
+  return Math.max(1, commonest(several.map(filledCount)), ...wordy.map(filledCount))
 }
 
 /** The first row that holds every column that the dataset names, or -1. */
@@ -109,7 +114,7 @@ function isUnitsRow(row: Cells = [], next: Cells = []): boolean {
 /** Finds the table in the first rows of a file. */
 export function findLayout(rows: readonly Cells[], options: LayoutOptions, label: string): Layout {
   const { header } = options
-  if (typeof header === "object") return withHabits(header, 0, rows)
+  if (typeof header === "object") return layoutOf(header, 0, rows, options)
   const index = header ? header - 1 : rows.every(isBlank) ? -1 : headerIndex(rows, options, label)
   const names = rows[index]?.map((name) => name.trim())
   if (!names || isBlank(names)) {
@@ -120,21 +125,36 @@ export function findLayout(rows: readonly Cells[], options: LayoutOptions, label
       header ? "Correct header (--header)." : "Check what writes it.",
     )
   }
-  return withHabits(names, index + (isUnitsRow(rows[index + 1], rows[index + 2]) ? 2 : 1), rows)
+  return layoutOf(names, index + (isUnitsRow(rows[index + 1], rows[index + 2]) ? 2 : 1), rows, options)
 }
 
-function withHabits(names: Cells, top: number, rows: readonly Cells[]): Layout {
+function layoutOf(names: Cells, top: number, rows: readonly Cells[], { footer }: LayoutOptions): Layout {
   const records = rows.slice(top, -1).filter((row) => row.length > 1)
   const short = records.filter((row) => row.length <= names.findLastIndex(isFilled))
-  return { names, top, hasShortRows: short.length >= Math.max(2, records.length / 5) }
+  return {
+    names,
+    top,
+    hasShortRows: short.length >= Math.max(2, records.length / 5),
+    mayHaveFooter: footer !== "keep",
+  }
 }
 
 /** Whether a row at the end of a table is a total or a remark. After an empty row, less proof is needed. */
-export function isFooter(row: Cells, { names }: Layout, standsApart: boolean): boolean {
+export function isFooter(row: Cells, { names, mayHaveFooter }: Layout, standsApart: boolean): boolean {
+  if (!mayHaveFooter) return false
   if (row.length === 1 && /^(```|\(\d+ rows?\))$/.test(row[0] ?? "")) return true
   const first = row.find(isFilled)?.trim() ?? ""
   if (!(standsApart || TOTAL.test(first) || REMARK.test(first)) || filledCount(names) < 2) return false
   const others = row.filter(isFilled).slice(1)
   if (others.length > 0) return TOTAL.test(first) && others.every(isNumber)
   return REMARK.test(first) || (standsApart && /\p{L}.* .*\p{L}/u.test(first))
+}
+
+/** The decimal mark, where the table's numbers show one and only one. */
+export function decimalShownBy(rows: readonly Cells[]): DecimalMark | undefined {
+  const marked = rows.flat().filter((cell) => /\d[.,]\d/.test(cell))
+  const shows = (mark: DecimalMark, other: DecimalMark): boolean =>
+    marked.some((cell) => cell.includes(mark) && readNumber(cell, mark) && !readNumber(cell, other))
+  const [point, comma] = [shows(".", ","), shows(",", ".")]
+  return point === comma ? undefined : point ? "." : ","
 }

@@ -1,4 +1,4 @@
-import type { Cell } from "../../core/column.ts"
+import type { Cell, ColumnType } from "../../core/column.ts"
 import { counted, shortened } from "../../core/words.ts"
 import { type Collector, noteType, ROWS_PER_BREATH, type Slot } from "./collector.ts"
 import type { Reading } from "./reading.ts"
@@ -29,7 +29,7 @@ export function repeatsIn(names: Cells): number[][] {
 }
 
 export function leftOut(place: string, footer: Cells): string {
-  return `${place} was left out as a footer: "${shortened(footer.filter(Boolean).join(", "), 60)}".`
+  return `${place} was left out as a footer: "${shortened(footer.filter(Boolean).join(", "), 60)}" (see footer).`
 }
 
 /** Sorts the rows below a header into records, footers and what cannot be read. */
@@ -47,6 +47,7 @@ export class TableBody {
     private readonly collector: Collector,
     /** "receipts.csv line" */
     private readonly placeName: string,
+    private readonly typeAt: (column: number) => ColumnType = () => "untyped",
   ) {
     this.names = distinctNames(layout.names)
     this.slots = layout.names.map((name, index) => (name ? this.slotAt(index) : undefined))
@@ -92,7 +93,7 @@ export class TableBody {
 
   private slotAt(index: number): Slot {
     const slot = this.collector.slotInAnyCase(this.names[index] ?? "")
-    noteType(slot, "untyped")
+    noteType(slot, this.typeAt(index))
     return slot
   }
 
@@ -105,7 +106,7 @@ export class TableBody {
       return
     }
     // Files that were joined with cat, and pages of a reply, repeat their header.
-    if (names.every((name, index) => name === (row[index] ?? "").trim())) return
+    if (names.length > 1 && names.every((name, index) => name === (row[index] ?? "").trim())) return
     const cells: Cell[] = []
     for (let index = 0; index < names.length; index++) {
       const cell = row[index]
@@ -131,9 +132,10 @@ export async function readRows(
   rows: readonly Cells[],
   label: string,
   { plan, collector }: Reading,
+  typeBelow?: (top: number, column: number) => ColumnType,
 ): Promise<void> {
   const layout = findLayout(rows.slice(0, HEAD_ROWS), plan, label)
-  const body = new TableBody(layout, collector, `${label} row`)
+  const body = new TableBody(layout, collector, `${label} row`, typeBelow?.bind(undefined, layout.top))
   for (const [index, row] of rows.entries()) {
     const padding = Array<string>(Math.max(0, layout.names.length - row.length)).fill("")
     if (index >= layout.top) body.add([...row, ...padding], index + 1)

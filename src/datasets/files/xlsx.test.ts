@@ -43,6 +43,19 @@ test("cells read as the sheet shows them", async () => {
   ])
 })
 
+test("a column of numbers is typed, beside numbers that were typed as text", async () => {
+  const { source } = await readFile(
+    "a.xlsx",
+    workbook({
+      Data: [
+        ["a", "b"],
+        [stored("1.234"), "1,5"],
+      ],
+    }),
+  )
+  expect([source.columns.map(({ type }) => type), source.decimal]).toEqual([["number", "untyped"], ","])
+})
+
 test("the sheet is the one that is named, has the key, or first holds a table", async () => {
   const book = workbook({
     "Read me": [["Exported today"], ["by the shop"]],

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs"
 import readWorkbook, { type CellValue } from "read-excel-file/node"
-import { isSameName } from "../../core/column.ts"
+import { type ColumnType, isSameName } from "../../core/column.ts"
 import { messageOf, StopgapError } from "../../core/errors.ts"
 import { suggestion } from "../../core/names.ts"
 import type { DatasetPlan } from "../../core/plan/dataset.ts"
@@ -9,10 +9,18 @@ import { SECOND } from "../../core/time.ts"
 import type { Input } from "./input.ts"
 import type { Reading } from "./reading.ts"
 import { readRows } from "./table.ts"
-import { type Cells, HEAD_ROWS, rowWithNames, usualWidth } from "./table-layout.ts"
+import { type Cells, decimalShownBy, HEAD_ROWS, rowWithNames, usualWidth } from "./table-layout.ts"
+
+/** A number with the digits that the sheet shows. */
+class SheetNumber {
+  constructor(readonly digits: string) {}
+}
+
+type Value = CellValue<SheetNumber> | null
 
 interface Sheet {
   readonly name: string
+  readonly values: readonly (readonly Value[])[]
   readonly rows: readonly Cells[]
 }
 
@@ -22,10 +30,9 @@ const LARGEST_WORKBOOK = 100 * MIB
 /** A sheet stores 3.1 as 3.1000000000000001, and shows 15 digits. */
 const SHOWN_DIGITS = 15
 
-function numberAsShown(stored: string): string {
-  if (/^-?\d+$/.test(stored)) return stored
-  const shown = Number(stored).toPrecision(SHOWN_DIGITS)
-  return readNumber(shown, ".")?.value ?? stored
+function numberAsShown(stored: string): SheetNumber {
+  const shown = /^-?\d+$/.test(stored) ? stored : Number(stored).toPrecision(SHOWN_DIGITS)
+  return new SheetNumber(readNumber(shown, ".")?.value ?? stored)
 }
 
 /** A sheet's dates have no zone, and are fractions of a day that fall a little beside the second that was meant. */
@@ -38,7 +45,8 @@ function dateAsShown(date: Date): string {
     .replace(/^1899-12-3\dT/, "")
 }
 
-function cellText(value: CellValue<string> | null): string {
+function cellText(value: Value): string {
+  if (value instanceof SheetNumber) return value.digits
   return value instanceof Date ? dateAsShown(value) : String(value ?? "")
 }
 
@@ -48,11 +56,15 @@ async function sheetsIn({ path, label }: Input): Promise<Sheet[]> {
   }
   try {
     const sheets = await readWorkbook(path, { trim: false, parseNumber: numberAsShown })
-    return sheets.map(({ sheet, data }) => ({ name: sheet, rows: data.map((row) => row.map(cellText)) }))
+    return sheets.map(({ sheet, data }) => ({
+      name: sheet,
+      values: data,
+      rows: data.map((row) => row.map(cellText)),
+    }))
   } catch (error) {
     throw new StopgapError(
       `${label} is not a whole xlsx workbook: ${messageOf(error).replace(/\.$/, "")}.`,
-      "Save it again as .xlsx with no password, or set format (--format).",
+      "Save it again, or set format (--format).",
     )
   }
 }
@@ -78,6 +90,14 @@ function chooseSheet(sheets: readonly Sheet[], plan: DatasetPlan, label: string)
 }
 
 export async function readXlsx(input: Input, reading: Reading): Promise<void> {
-  const sheet = chooseSheet(await sheetsIn(input), reading.plan, input.label)
-  await readRows(sheet?.rows ?? [], input.label, reading)
+  const { values = [], rows = [] } = chooseSheet(await sheetsIn(input), reading.plan, input.label) ?? {}
+  // A cell that is a number has a point, whatever the numbers that were typed as text have.
+  const typeBelow = (top: number, column: number): ColumnType =>
+    values.slice(top).every((row) => row[column] == null || row[column] instanceof SheetNumber)
+      ? "number"
+      : "untyped"
+  reading.decimal ??= decimalShownBy(
+    values.slice(0, HEAD_ROWS).map((row) => row.filter((value) => typeof value === "string")),
+  )
+  await readRows(rows, input.label, reading, typeBelow)
 }

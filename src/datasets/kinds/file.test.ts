@@ -49,6 +49,16 @@ test("a log has a row for each line, or for each that its pattern picks", async 
   ])
 })
 
+test("a file of no known extension is looked into when it is asked for a column", async () => {
+  expect((await readFile("a.txt", "id\tday\n1\tx\n", { key: ["id"] })).records).toEqual([
+    { id: "1", day: "x" },
+  ])
+  expect((await readFile("a.log.1", "[3 Aug 2026] up\n", { date: "time" })).records[0].time).toBe(
+    "3 Aug 2026",
+  )
+  expect((await readFile("a.txt", "id\n1\n", { date: "modified" })).records[0].path).toBe("a.txt")
+})
+
 test("any other file is one row, whose time is no part of its contents", async () => {
   const box = sandbox({ "backup.tar.gz": "abc" })
   utimesSync(box.path("backup.tar.gz"), 1767225600, 1767225600)

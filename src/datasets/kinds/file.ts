@@ -17,10 +17,11 @@ import {
   locationOf,
   newestChange,
 } from "../files/listing.ts"
-import { filesWithContents } from "../files/plain.ts"
+import { filesWithContents, isColumnOfFile } from "../files/plain.ts"
 import type { Context, Kind, OpenContext, Source } from "../port.ts"
 
 const GLOB = /[*?[{]/
+const LOG = /\.log\b/i
 /** A file that is cut off, and changed this lately, may be in the middle of a write. */
 const WRITING: Duration = SECOND
 const RETRIES = 3
@@ -67,9 +68,15 @@ async function listFiles(plan: DatasetPlan, context: Context): Promise<Listing> 
   return { root, files: paths.map((path) => lookAt(root, path, path)), unread: [] }
 }
 
-function formatOf(path: string, plan: DatasetPlan): Format {
-  const isTable = plan.header !== undefined || plan.delimiter !== undefined
-  return statedFormat(plan) ?? formatByName(path) ?? (isTable ? "csv" : plan.rowsAt ? "json" : "plain")
+/** Undefined for a file such as export.txt that is asked for columns of its own: its contents will tell. */
+function formatOf(path: string, plan: DatasetPlan): Format | undefined {
+  const known = statedFormat(plan) ?? formatByName(path)
+  if (known) return known
+  const hasOptions = [plan.header, plan.delimiter, plan.sheet, plan.rowsAt].some(
+    (option) => option !== undefined,
+  )
+  const asksForRecords = hasOptions || [...plan.key, plan.date].some((name) => name && !isColumnOfFile(name))
+  return !asksForRecords ? "plain" : !hasOptions && LOG.test(path) ? "lines" : undefined
 }
 
 async function readListed(listing: Listing, plan: DatasetPlan, context: OpenContext): Promise<Source> {
