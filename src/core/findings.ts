@@ -1,4 +1,7 @@
+import { datasetConcerns, type ProducerStanding } from "./dataset-findings.ts"
+import type { DatasetState } from "./dataset-state.ts"
 import { about, type Finding, sortFindings } from "./finding.ts"
+import { graphOf, hasSchedule, startersOf } from "./graph.ts"
 import { runConcerns } from "./job/concerns.ts"
 import { notFinal } from "./job/not-final.ts"
 import { currentRun, type JobState } from "./job/state.ts"
@@ -17,6 +20,7 @@ export interface World {
   readonly plan: Plan
   readonly configProblem?: string
   readonly jobs: ReadonlyMap<string, JobState>
+  readonly datasets: ReadonlyMap<string, DatasetState>
   readonly backlog: readonly Backlog[]
   readonly sweep?: SweepRecord
 }
@@ -24,11 +28,20 @@ export interface World {
 /** The subject of the findings about Stopgap itself. */
 const ITSELF = "stopgap"
 
-export function attendanceOf({ jobs, sweep }: World, job: JobPlan, now: Instant): Attendance {
+/** A person need not say that they have done their step, if what it produces has changed. */
+export function startsOf({ jobs, datasets }: World, job: JobPlan): readonly Instant[] {
+  const starts = jobs.get(job.name)?.recentStarts ?? []
+  if (!job.by) return starts
+  const changes = job.produces.flatMap((name) => datasets.get(name)?.changedAt ?? [])
+  return [...starts, ...changes].sort((a, b) => a - b)
+}
+
+export function attendanceOf(world: World, job: JobPlan, now: Instant): Attendance {
+  const { jobs, sweep } = world
   const state = jobs.get(job.name) ?? {}
   const record = {
     watchedSince: state.watched?.since ?? now,
-    recentStarts: state.recentStarts ?? [],
+    recentStarts: startsOf(world, job),
     runningSince: currentRun(state)?.start.startedAt,
     pausedAt: sweep?.pausedAt,
     resumedAt: sweep?.resumedAt,
@@ -46,14 +59,32 @@ export function jobFindings(world: World, job: JobPlan, now: Instant): Finding[]
   ])
 }
 
-function datasetFindings(world: World, dataset: DatasetPlan): Finding[] {
-  return about("dataset", dataset.name, [supplyConcern(world.plan, dataset)])
+export function producerStanding(world: World, { name }: DatasetPlan, now: Instant): ProducerStanding {
+  const { plan, jobs, datasets } = world
+  const producers = graphOf(plan).producersOf(name)
+  const isOnTime = (job: JobPlan): boolean =>
+    !attendanceOf(world, job, now).concerns.some(({ code }) => code === "missed")
+  // The dataset knows of the runs that got as far as its audit. Those that did not have had their chance too.
+  const failedStarts = producers.flatMap((job) => {
+    const last = jobs.get(job.name)?.last
+    return last && last.outcome !== "ok" ? [last.startedAt] : []
+  })
+  return {
+    names: producers.map((job) => job.name),
+    isKeepingUp: producers.some((job) => startersOf(plan, job).some(isOnTime)),
+    lastRunStartedAt: Math.max(datasets.get(name)?.lastRun?.startedAt ?? 0, ...failedStarts),
+  }
+}
+
+function datasetFindings(world: World, dataset: DatasetPlan, now: Instant): Finding[] {
+  return about("dataset", dataset.name, [
+    supplyConcern(world.plan, dataset),
+    ...datasetConcerns(dataset, world.datasets.get(dataset.name), producerStanding(world, dataset, now), now),
+  ])
 }
 
 function ownFindings({ plan, configProblem, jobs, backlog, sweep }: World, now: Instant): Finding[] {
-  const scheduled = Object.values(plan.jobs).filter(
-    (job) => job.schedule.length > 0 || job.expected.length > 0,
-  )
+  const scheduled = Object.values(plan.jobs).filter(hasSchedule)
   const firstSeen = scheduled.reduce(
     (first, { name }) => Math.min(first, jobs.get(name)?.watched?.since ?? now),
     now,
@@ -74,6 +105,8 @@ function ownFindings({ plan, configProblem, jobs, backlog, sweep }: World, now: 
 /** The one source of findings, for the CLI, the API, the dashboard, metrics and notices. */
 export function deriveFindings(world: World, now: Instant): Finding[] {
   const ofJobs = Object.values(world.plan.jobs).flatMap((job) => jobFindings(world, job, now))
-  const ofDatasets = Object.values(world.plan.datasets).flatMap((dataset) => datasetFindings(world, dataset))
+  const ofDatasets = Object.values(world.plan.datasets).flatMap((dataset) =>
+    datasetFindings(world, dataset, now),
+  )
   return sortFindings([...ofJobs, ...ofDatasets, ...ownFindings(world, now)])
 }

@@ -88,12 +88,17 @@ export function graphOf(plan: Plan): Graph {
   return graph
 }
 
-/** Whether anything starts the job regularly: its own schedule, or that of a job which it comes after. */
-export function isScheduled(plan: Plan, job: JobPlan): boolean {
+/** The jobs whose schedules lead to this job's start: itself, or those that it comes after, at any distance. */
+export function startersOf(plan: Plan, job: JobPlan): JobPlan[] {
   const chain = new Set([job])
-  for (const link of chain) {
-    if (link.schedule.length > 0 || link.expected.length > 0) return true
-    for (const earlier of link.after) chain.add(own(plan.jobs, earlier) ?? link)
-  }
-  return false
+  for (const link of chain) for (const earlier of link.after) chain.add(own(plan.jobs, earlier) ?? link)
+  return [...chain].filter(hasSchedule)
+}
+
+export function hasSchedule({ schedule, expected }: JobPlan): boolean {
+  return schedule.length > 0 || expected.length > 0
+}
+
+export function isScheduled(plan: Plan, job: JobPlan): boolean {
+  return startersOf(plan, job).length > 0
 }

@@ -4,14 +4,12 @@ import type { RunStart } from "../core/job/run.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import type { Project } from "../project.ts"
 
-const AUDIT: string = "../measure/audit.ts"
-
 type Producer = Pick<RunStart, "id" | "startedAt">
 
 /** Notes what the job's datasets and their sources hold before it works. */
 export async function prepareDatasetAudit(project: Project, job: JobPlan, run: Producer): Promise<void> {
   if (job.produces.length === 0) return
-  const { prepareAudit } = await import(AUDIT)
+  const { prepareAudit } = await import("../measure/audit.ts")
   // Only the store can fail here, and its trouble must not stop the work.
   await prepareAudit(project, job.produces, run).catch(() => {})
 }
@@ -25,8 +23,8 @@ export async function auditDatasets(
 ): Promise<Setback | undefined> {
   const names = job.produces.filter((name) => project.plan.datasets[name]?.afterSync === (after === "sync"))
   if (names.length === 0) return undefined
-  const { auditProduced } = await import(AUDIT)
-  const faults = await auditProduced(project, names, run).catch((error: unknown) => [
+  const { auditProduced } = await import("../measure/audit.ts")
+  const faults = await auditProduced(project, names, run).catch((error) => [
     `the audit could not be done: ${explain(error)}`,
   ])
   return faults.length ? { outcome: "unproven", reason: faults.join("; ") } : undefined

@@ -1,13 +1,25 @@
+import { own } from "../core/names.ts"
 import type { Project } from "../project.ts"
 import { checkNames, findingsAbout } from "./status.ts"
 import { survey } from "./survey.ts"
 import { type FindingView, findingView } from "./views.ts"
+
+/** A job is judged with what it produces, since a person's step counts as done when that changes. */
+async function lookAtDatasets(project: Project, names: readonly string[]): Promise<void> {
+  const { jobs, datasets } = project.plan
+  const wanted = new Set(names.flatMap((name) => [name, ...(own(jobs, name)?.produces ?? [])]))
+  const chosen = Object.keys(datasets).filter((name) => names.length === 0 || wanted.has(name))
+  if (chosen.length === 0) return
+  const { observeDatasets } = await import("../measure/observe.ts")
+  await observeDatasets(project, chosen)
+}
 
 /** Looks at the data now, and resolves to what is wrong with the named subjects, or with all. It sends nothing. */
 export async function check(
   project: Project,
   names: readonly string[] = [],
 ): Promise<{ findings: FindingView[] }> {
+  await lookAtDatasets(project, names)
   const { plan, findings } = await survey(project)
   checkNames(plan, names)
   return { findings: findingsAbout(findings, names).map(findingView) }

@@ -9,6 +9,7 @@ import { asSentence, figure } from "../core/words.ts"
 import { commit } from "../ledger/commit.ts"
 import { settle, settledJob } from "../ledger/settle.ts"
 import { cursorDecisions, jobStates, withRememberedJobs } from "../ledger/states.ts"
+import { acceptDataset } from "../measure/states.ts"
 import type { Project } from "../project.ts"
 import { deleteRuns } from "../store/runs.ts"
 import { checkNames } from "./status.ts"
@@ -27,6 +28,7 @@ export async function accept(project: Project, name: string): Promise<{ accepted
       flagged ? [`Accepted ${figure(flagged.value)} for the count ${count} of ${name}.`] : [],
   )
   if (job && accepted.length > 0) await commit(project, job, { kind: "accepted" })
+  if (own(plan.datasets, name)) accepted.push(...(await acceptDataset(project, name)))
   return { accepted }
 }
 

@@ -1,9 +1,11 @@
+import { type Age, ageOf } from "../core/age.ts"
 import type { Finding } from "../core/finding.ts"
-import { attendanceOf } from "../core/findings.ts"
+import { attendanceOf, producerStanding, startsOf } from "../core/findings.ts"
+import { graphOf } from "../core/graph.ts"
 import { type Activity, activityOf, nextRunInWords } from "../core/job/activity.ts"
 import { currentPeriod, type PeriodState } from "../core/job/period.ts"
 import type { Counts, Outcome } from "../core/job/run.ts"
-import { lastStartedAt } from "../core/job/state.ts"
+import { judgeMirror, type MirrorVerdict } from "../core/mirror.ts"
 import { own, UnknownName } from "../core/names.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
 import type { JobPlan } from "../core/plan/job.ts"
@@ -30,6 +32,18 @@ export interface JobStatus {
 
 export interface DatasetStatus {
   readonly name: string
+  /** Null when it has never been looked at, or could not be read. */
+  readonly rows: number | null
+  readonly observedAt: string | null
+  readonly age: Pick<Age, "state" | "oldest" | "newest" | "days" | "sentence"> | null
+  readonly mirror: {
+    readonly source: string
+    readonly sourceRows: number
+    readonly state: MirrorVerdict["state"]
+    readonly sentence: string
+  } | null
+  readonly producers: readonly string[]
+  readonly readers: readonly string[]
 }
 
 export interface Status {
@@ -44,20 +58,21 @@ export function jobStatus(survey: Survey, job: JobPlan): JobStatus {
   const { now } = survey
   const state = survey.jobs.get(job.name) ?? {}
   const { nextDueAt, concerns } = attendanceOf(survey, job, now)
+  const recentStarts = startsOf(survey, job)
   const period = currentPeriod(job, state, now)
   return {
     name: job.name,
     schedule: [...job.schedule, ...job.expected, ...job.after.map((name) => `after ${name}`)],
     lastOutcome: state.last?.outcome ?? null,
     lastCounts: state.last?.counts ?? {},
-    lastStartedAt: isoTime(lastStartedAt(state)),
+    lastStartedAt: isoTime(recentStarts.at(-1)),
     lastAnsweredAt: isoTime(state.lastAnsweredAt),
     lastOkAt: isoTime(state.lastOkAt),
     nextDueAt: isoTime(nextDueAt),
     period: period ? { id: period.id, state: period.state } : null,
     cursor: job.cursor ? cursorView(state.cursor) : null,
     activity: activityOf(
-      state,
+      { ...state, recentStarts },
       concerns.some(({ code }) => code === "missed"),
       now,
     ),
@@ -65,8 +80,32 @@ export function jobStatus(survey: Survey, job: JobPlan): JobStatus {
   }
 }
 
-export function datasetStatus(_survey: Survey, dataset: DatasetPlan): DatasetStatus {
-  return { name: dataset.name }
+export function datasetStatus(survey: Survey, dataset: DatasetPlan): DatasetStatus {
+  const { name } = dataset
+  const { rows = null, observedAt, age: facts, mirror } = survey.datasets.get(name) ?? {}
+  const producer = producerStanding(survey, dataset, survey.now)
+  const verdict = mirror && rows !== null && judgeMirror(name, mirror, producer)
+  const age = facts && rows !== null && ageOf(dataset, { rows, age: facts }, survey.now)
+  return {
+    name,
+    rows,
+    observedAt: isoTime(observedAt),
+    age: age
+      ? { state: age.state, oldest: age.oldest, newest: age.newest, days: age.days, sentence: age.sentence }
+      : null,
+    mirror: verdict
+      ? {
+          source: mirror.source,
+          sourceRows: mirror.sourceRows,
+          state: verdict.state,
+          sentence: `${verdict.clause}.`,
+        }
+      : null,
+    producers: producer.names,
+    readers: graphOf(survey.plan)
+      .readersOf({ kind: "dataset", name })
+      .map((reader) => reader.name),
+  }
 }
 
 /** Throws at the first name that is neither a job nor a dataset. */

@@ -3,6 +3,7 @@ import { deriveFindings, type World } from "../core/findings.ts"
 import type { Instant } from "../core/time.ts"
 import { settle } from "../ledger/settle.ts"
 import { withRememberedJobs } from "../ledger/states.ts"
+import { datasetStates } from "../measure/states.ts"
 import type { Project } from "../project.ts"
 import { outboxBacklog } from "../store/backlog.ts"
 import { LAST_SWEEP, sweeps } from "../store/sweeps.ts"
@@ -20,6 +21,7 @@ export async function survey(project: Project): Promise<Survey> {
     plan: withRememberedJobs(project.plan, jobs),
     configProblem,
     jobs,
+    datasets: await datasetStates.all(store),
     backlog: await outboxBacklog(store),
     sweep: await sweeps.get(store, LAST_SWEEP),
   }

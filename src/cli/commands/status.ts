@@ -7,7 +7,7 @@ import { type Survey, survey } from "../../watch/survey.ts"
 import { runView } from "../../watch/views.ts"
 import { FINDINGS, inProject, withExamples, withJson, withProjectOptions } from "../command.ts"
 import { runLines } from "../render/runs.ts"
-import { datasetsSection, findingsSection, jobDetails, overview, section } from "../render/status.ts"
+import { datasetDetails, findingsSection, jobDetails, overview, section } from "../render/status.ts"
 import { print, printJson } from "../render/terminal.ts"
 
 const RUNS_SHOWN = 5
@@ -24,7 +24,7 @@ async function details(
     ...findingsSection(status),
     ...status.jobs.flatMap((job) => jobDetails(job, zone, now)),
     ...section("Recent runs", runs.length > 0 ? runLines(runs, zone, "  ") : []),
-    ...datasetsSection(status),
+    ...status.datasets.flatMap((dataset) => datasetDetails(dataset, zone, now)),
   ]
 }
 

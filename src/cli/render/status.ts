@@ -1,7 +1,7 @@
-import type { Zone } from "../../core/calendar.ts"
+import { spellDay, type Zone } from "../../core/calendar.ts"
 import { ago, type Instant } from "../../core/time.ts"
-import { counted } from "../../core/words.ts"
-import type { JobStatus, Status } from "../../watch/status.ts"
+import { counted, figure, listed } from "../../core/words.ts"
+import type { DatasetStatus, JobStatus, Status } from "../../watch/status.ts"
 import { findingBlocks } from "./findings.ts"
 import { countsText, labelled, momentText, outcomeCell } from "./runs.ts"
 import { type Cell, table } from "./table.ts"
@@ -19,17 +19,19 @@ function standingCell({ activity, lastOutcome }: JobStatus): Cell {
   return lastOutcome ? outcomeCell(lastOutcome) : { text: "–", tone: "quiet" }
 }
 
+function whenCell(time: string | null, now: Instant, otherwise = "never"): Cell {
+  return time ? ago(Date.parse(time), now) : { text: otherwise, tone: "quiet" }
+}
+
 function jobTable(jobs: readonly JobStatus[], now: Instant): string[] {
-  const when = (time: string | null, otherwise = "never"): Cell =>
-    time ? ago(Date.parse(time), now) : { text: otherwise, tone: "quiet" }
   const rows = jobs.map((job): Cell[] => {
     const doing = job.activity.kind === "active" ? countsText(job.lastCounts) : job.activity.sentence
     const period = job.period && `${job.period.id} ${job.period.state}`
     const times = [
-      when(job.lastStartedAt),
-      when(job.lastAnsweredAt),
-      when(job.lastOkAt),
-      when(job.nextDueAt, "–"),
+      whenCell(job.lastStartedAt, now),
+      whenCell(job.lastAnsweredAt, now),
+      whenCell(job.lastOkAt, now),
+      whenCell(job.nextDueAt, now, "–"),
     ]
     return [job.name, standingCell(job), ...times, [period, doing].filter(Boolean).join(" · ")]
   })
@@ -63,14 +65,42 @@ export function findingsSection({ findings }: Status): string[] {
   return [paint("strong", counted(findings.length, "finding")), ...findingBlocks(findings, INDENT)]
 }
 
-export function datasetsSection({ datasets }: Status): string[] {
-  return section(
-    "Datasets",
-    table(
-      datasets.map(({ name }) => [name]),
-      { indent: INDENT },
-    ),
-  )
+function rowsCell({ rows, mirror, observedAt }: DatasetStatus): Cell {
+  if (rows === null)
+    return observedAt ? { text: "unreadable", tone: "bad" } : { text: "–", tone: "quiet", right: true }
+  if (!mirror || mirror.state === "same") return { text: figure(rows), right: true }
+  return {
+    text: `${figure(rows)} of ${figure(mirror.sourceRows)}`,
+    tone: mirror.state === "behind" ? "warning" : "bad",
+    right: true,
+  }
+}
+
+function datasetTable(datasets: readonly DatasetStatus[], now: Instant): string[] {
+  const rows = datasets.map((dataset): Cell[] => {
+    const { name, observedAt, age, mirror } = dataset
+    const remarks = observedAt
+      ? [age?.sentence, mirror?.state === "behind" && mirror.sentence]
+      : ["`stopgap check` looks at it."]
+    return [name, rowsCell(dataset), whenCell(observedAt, now), remarks.filter(Boolean).join(" ")]
+  })
+  return rows.length > 0
+    ? table(rows, { indent: INDENT, head: ["", { text: "Rows", right: true }, "Looked at", ""] })
+    : []
+}
+
+export function datasetDetails(dataset: DatasetStatus, zone: Zone, now: Instant): string[] {
+  const { age } = dataset
+  const pairs = [
+    ["Rows", dataset.rows === null ? "unknown" : figure(dataset.rows)],
+    ["Age", age?.sentence],
+    ["Range", age?.oldest && age.newest && `${spellDay(age.oldest)} to ${spellDay(age.newest)}`],
+    ["Mirror", dataset.mirror?.sentence],
+    ["Produced by", listed(dataset.producers)],
+    ["Read by", listed(dataset.readers)],
+    ["Looked at", momentText(dataset.observedAt, zone, now)],
+  ] as const
+  return section(dataset.name, labelled(pairs, INDENT))
 }
 
 export function overview(status: Status): string[] {
@@ -81,9 +111,10 @@ export function overview(status: Status): string[] {
       `${INDENT}stopgap run backup --expected '0 3 * * *' -- ./backup.sh`,
     ]
   }
+  const now = Date.parse(status.at)
   return [
     ...findingsSection(status),
-    ...section("Jobs", jobTable(status.jobs, Date.parse(status.at))),
-    ...datasetsSection(status),
+    ...section("Jobs", jobTable(status.jobs, now)),
+    ...section("Datasets", datasetTable(status.datasets, now)),
   ]
 }
