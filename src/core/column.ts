@@ -12,6 +12,8 @@ export type ColumnType = "text" | "untyped" | "number" | "boolean" | "time" | "l
 export interface NamedColumn {
   readonly name: string
   readonly type: ColumnType
+  /** It changes without the data changing, as a note's `modified` does. It is compared only when asked for by name. */
+  readonly isIncidental?: boolean
 }
 
 /** Values leave every engine as text, so that no digit is lost on the way. */

@@ -68,7 +68,8 @@ export function pairColumns<Column extends NamedColumn>(
   rules: ComparisonRules,
 ): Pairing<Column> {
   const [source, copy] = shapes
-  const shared = renamedPairs(shapes, rules.columns)
+  const renamed = renamedPairs(shapes, rules.columns)
+  const shared = [...renamed]
   for (const isMatch of [(a: string, b: string) => a === b, isSameName]) {
     for (const column of source.columns.filter((each) => !shared.some(([taken]) => taken === each))) {
       const free = copy.columns.filter((each) => !shared.some(([, taken]) => taken === each))
@@ -77,7 +78,9 @@ export function pairColumns<Column extends NamedColumn>(
     }
   }
   const keys = keyPairs(shapes, shared)
-  const isIgnored = ({ name }: Column): boolean => rules.ignore.some((each) => isSameName(each, name))
+  const isIgnored = (column: Column): boolean =>
+    rules.ignore.some((name) => isSameName(name, column.name)) ||
+    (Boolean(column.isIncidental) && !renamed.flat().includes(column))
   const isKey = (column: Column): boolean => keys.some((pair) => pair.includes(column))
   const values = shared.filter((pair) => !pair.some((column) => isKey(column) || isIgnored(column)))
   if (keys.length === 0 && values.length === 0) {
