@@ -140,7 +140,7 @@ beforeAll(async () => {
   await servers.mysql?.run("SET GLOBAL time_zone = '+09:00'")
   for (const kind of kinds) {
     for (const [name, rows] of Object.entries({ orders: ORDERS, damaged: DAMAGED })) {
-      entries[`${kind}-${name}`] = await KINDS[kind](`${kind}_${name}`, rows)
+      entries[`${kind}-${name}`] = await KINDS[kind](`${name}_${kind}`, rows)
     }
   }
 })

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest"
 import { freePort } from "../../test/support/database-server.ts"
 import { shop } from "../../test/support/datasets.ts"
-import { mariadbPrograms, startMariadb } from "../../test/support/mariadb-server.ts"
-import { postgresPrograms, startPostgres } from "../../test/support/postgres-server.ts"
+import { type MariadbServer, mariadbPrograms, startMariadb } from "../../test/support/mariadb-server.ts"
+import { type PostgresServer, postgresPrograms, startPostgres } from "../../test/support/postgres-server.ts"
 import { diffDatasets } from "../measure/diff.ts"
 
 const SERVERS = [
@@ -17,7 +17,7 @@ const SERVERS = [
 
 describe.each(SERVERS)("$kind", ({ kind, programs, start, sleep }) => {
   const it = test.skipIf(!programs)
-  let server
+  let server: PostgresServer | MariadbServer
   beforeAll(async () => {
     server = programs && (await start(programs))
     await server?.run(
@@ -130,7 +130,9 @@ describe.each(SERVERS)("$kind", ({ kind, programs, start, sleep }) => {
     expect(reasons).toEqual(["copy has 1 of the 3 rows in live: 1 missing (2)"])
   })
 
-  it.runIf(kind === "postgres")("reads arrays, JSON, enums and tables named in any case", async () => {
+  if (kind !== "postgres") return
+
+  it("reads arrays, JSON, enums and tables named in any case", async () => {
     await server.run(`CREATE TYPE mood AS ENUM ('ok'); CREATE SCHEMA crm;
       CREATE TABLE crm.people (id int, tags text[], doc json, m mood, span interval, raw bytea, cost money);
       INSERT INTO crm.people VALUES (1, '{a,b}', '{"x": 1.0, "y": [2]}', 'ok', '1 day', 'ab', 1.5), (2, '{c}', NULL, NULL, NULL, NULL, NULL);

@@ -11,7 +11,7 @@ import { lookAt } from "./look.ts"
 import { observeDatasets } from "./observe.ts"
 import { neighboursOf } from "./observer.ts"
 import { reading, redacted } from "./reading.ts"
-import { datasetStates } from "./states.ts"
+import { statesOf } from "./states.ts"
 
 export interface AgeReport {
   readonly name: string
@@ -91,7 +91,7 @@ export async function measureAge(
 /** The same for a dataset of the config, whose last change the store may know better than the dataset does. */
 export async function observeAge(project: Project, dataset: DatasetPlan): Promise<AgeReport> {
   const stored = async (): Promise<DatasetState> =>
-    (await datasetStates.get(project.store, dataset.name)) ?? NEVER_OBSERVED
+    (await statesOf(project, [dataset])).get(dataset.name) ?? NEVER_OBSERVED
   // A whole observation would also compare it with its neighbours, which its age does not need.
   const isComparedNeedlessly =
     neighboursOf(project.plan, dataset).length > 0 && (dataset.date || (await stored()).look)

@@ -11,7 +11,14 @@ import { withNeighbours } from "./observe.ts"
 import { Observer, problemOf } from "./observer.ts"
 import { type Reading, reading, step, timeoutOf } from "./reading.ts"
 import { record, remember, type Sighting } from "./record.ts"
-import { datasetMemories, datasetStates, type Memory, type SourceMemory } from "./states.ts"
+import {
+  adoptEarlierDatasetNames,
+  datasetMemories,
+  datasetStates,
+  type Memory,
+  type SourceMemory,
+  statesOf,
+} from "./states.ts"
 
 export interface AuditedRun {
   readonly id: string
@@ -65,6 +72,7 @@ export async function prepareAudit(
     .map((name) => named("dataset", project.plan.datasets, name))
     .filter(({ mirrors, rows }) => mirrors || rows.minAdded)
   if (datasets.length === 0) return
+  await adoptEarlierDatasetNames(project)
   const memories = await datasetMemories.some(project.store, names)
   const noted = new Map<string, Memory>()
   await reading(project, undefined, async (within) => {
@@ -93,10 +101,7 @@ export async function auditProduced(
 ): Promise<string[]> {
   if (names.length === 0) return []
   const datasets = withNeighbours(project.plan, names)
-  const states = await datasetStates.some(
-    project.store,
-    datasets.map(({ name }) => name),
-  )
+  const states = await statesOf(project, datasets)
   const sightings: Sighting[] = []
   await reading(project, undefined, async (within) => {
     // A difference that cannot be dated counts against the run: it is for the run to prove its work.

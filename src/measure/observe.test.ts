@@ -103,6 +103,19 @@ describe("volume", () => {
     expect(await world.codes("it")).toEqual(["shrunk"])
   })
 
+  test("what was learned follows a rename", async () => {
+    const world = await producing()
+    for (const rows of [110, 110, 110]) await world.load(rows)
+    world.box.write("stopgap.yaml", "datasets: { renamed: { file: it.csv, was: it } }")
+    world.box.write("it.csv", csv(440))
+    const project = await world.box.open()
+    await observeDatasets(project, ["renamed"])
+    expect([...(await datasetStates.all(project.store))]).toMatchObject([
+      ["renamed", { baseline: { flagged: { code: "swollen" } } }],
+    ])
+    expect(await rowsHistory.recent(project.store, 10, "renamed")).toHaveLength(4)
+  })
+
   test("looking again takes no new value", async () => {
     const world = await producing()
     await world.load(100)

@@ -7,7 +7,7 @@ import type { Project } from "../project.ts"
 import { neighboursOf, Observer } from "./observer.ts"
 import { reading } from "./reading.ts"
 import { record, type Sighting } from "./record.ts"
-import { datasetStates } from "./states.ts"
+import { statesOf } from "./states.ts"
 
 /** Enough that a source which hangs does not hold up the others, and that a server works while replies are read. */
 const LOOKS_AT_ONCE = 3
@@ -29,10 +29,7 @@ export async function observeDatasets(
 ): Promise<void> {
   const waiting = withNeighbours(project.plan, names)
   if (waiting.length === 0) return
-  const states = await datasetStates.some(
-    project.store,
-    waiting.map(({ name }) => name),
-  )
+  const states = await statesOf(project, waiting)
   const sightings: Sighting[] = []
   await reading(project, signal, async (within) => {
     const observer = new Observer(within, states)
