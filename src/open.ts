@@ -35,9 +35,10 @@ export async function openSetting(options: OpenOptions): Promise<Setting> {
   return { ...settingOf(plan, options), configProblem: problem }
 }
 
-/** The caller closes `project.store`. */
+/** The caller closes `project.store`. Machines that share a store all go by its clock. */
 export async function connect(setting: Setting): Promise<Project> {
-  return { ...setting, store: await openStoreAt(setting.address, setting.plan, setting.secrets) }
+  const store = await openStoreAt(setting.address, setting.plan, setting.secrets)
+  return { ...setting, store, clock: store.time?.now ?? setting.clock }
 }
 
 export async function openProject(options: OpenOptions): Promise<Project> {

@@ -17,8 +17,11 @@ export interface StoreAddress {
 
 const facts = documents<string>("store")
 
+const ANY_URL = /^[a-z][\w+]*:\/\//i
+const POSTGRES_URL = /^postgres(ql)?:\/\//
+
 function absolute(from: string, location: string): string {
-  return /^postgres(ql)?:\/\//.test(location) ? location : resolvePath(from, location)
+  return ANY_URL.test(location) ? location : resolvePath(from, location)
 }
 
 export function storeAddress(
@@ -65,14 +68,24 @@ async function claimFor(store: Store, project: string): Promise<void> {
   )
 }
 
-export async function openStoreAt(
-  { written, origin }: StoreAddress,
-  plan: Plan,
-  secrets: Secrets,
-): Promise<Store> {
-  const location = origin === "config" ? absolute(plan.dir, secrets.expand(written)) : written
+/** The path or URL itself, which may hold a password. */
+export function storeLocation({ written, origin }: StoreAddress, plan: Plan, secrets: Secrets): string {
+  return origin === "config" ? absolute(plan.dir, secrets.expand(written)) : written
+}
+
+async function openStore(location: string): Promise<Store> {
+  if (POSTGRES_URL.test(location)) return (await import("./postgres/store.ts")).openPostgresStore(location)
+  const [scheme] = ANY_URL.exec(location) ?? []
+  if (scheme)
+    throw new StopgapError(`A store cannot be at a ${scheme} URL.`, "Name a file, or a postgres:// URL.")
+  return openSqliteStore(location)
+}
+
+export async function openStoreAt(address: StoreAddress, plan: Plan, secrets: Secrets): Promise<Store> {
+  const { origin } = address
+  const location = storeLocation(address, plan, secrets)
   if (origin === "beside-config") ignoreInGit(dirname(location))
-  const store = await openSqliteStore(location)
+  const store = await openStore(location)
   try {
     if ((origin === "given" || origin === "config") && plan.project) await claimFor(store, plan.project)
     return store

@@ -5,27 +5,30 @@ import type { Sql, Store } from "./port.ts"
 export interface SchemaDialect {
   /** The type of a primary key that counts up by itself. */
   readonly sequence: string
-  /** The stored format version; 0 for an empty store. */
+  /** The type of text that is indexed, and ordered by its bytes. */
+  readonly key: string
+  /** The stored format version; 0 for an empty store. Throws if the place is another program's. */
   version(sql: Sql): Promise<number>
+  /** Also makes the place for the tables, where there is none. */
   setVersion(sql: Sql, version: number): Promise<void>
 }
 
 /** Entry N takes a store from format N to N + 1. A released entry never changes. Times are epoch milliseconds. */
 const MIGRATIONS: readonly ((dialect: SchemaDialect) => readonly string[])[] = [
-  ({ sequence }) => [
+  ({ sequence, key }) => [
     `CREATE TABLE documents (
-      kind TEXT NOT NULL, name TEXT NOT NULL, body TEXT NOT NULL,
+      kind ${key} NOT NULL, name ${key} NOT NULL, body TEXT NOT NULL,
       PRIMARY KEY (kind, name))`,
     `CREATE TABLE history (
-      seq ${sequence}, kind TEXT NOT NULL, subject TEXT NOT NULL, at BIGINT NOT NULL, body TEXT NOT NULL)`,
+      seq ${sequence}, kind ${key} NOT NULL, subject ${key} NOT NULL, at BIGINT NOT NULL, body TEXT NOT NULL)`,
     "CREATE INDEX history_by_subject ON history (kind, subject, seq)",
     "CREATE INDEX history_by_kind ON history (kind, seq)",
     `CREATE TABLE runs (
-      seq ${sequence}, id TEXT NOT NULL UNIQUE, job TEXT NOT NULL, place BIGINT NOT NULL,
+      seq ${sequence}, id ${key} NOT NULL UNIQUE, job ${key} NOT NULL, place BIGINT NOT NULL,
       outcome TEXT NOT NULL, body TEXT NOT NULL, output TEXT)`,
     "CREATE INDEX runs_by_job ON runs (job, place)",
     `CREATE TABLE messages (
-      seq ${sequence}, channel TEXT NOT NULL, id TEXT NOT NULL, kind TEXT NOT NULL, body TEXT,
+      seq ${sequence}, channel ${key} NOT NULL, id ${key} NOT NULL, kind TEXT NOT NULL, body TEXT,
       details TEXT NOT NULL, state TEXT NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, problem TEXT,
       created_at BIGINT NOT NULL, due_at BIGINT NOT NULL, settled_at BIGINT,
       UNIQUE (channel, id))`,
@@ -34,6 +37,14 @@ const MIGRATIONS: readonly ((dialect: SchemaDialect) => readonly string[])[] = [
     "CREATE INDEX messages_with_body ON messages (settled_at) WHERE state = 'delivered' AND body IS NOT NULL",
   ],
 ]
+
+/** Every table, with its primary key. */
+export const TABLES = {
+  documents: ["kind", "name"],
+  history: ["seq"],
+  runs: ["seq"],
+  messages: ["seq"],
+} as const
 
 export const FORMAT_VERSION: number = MIGRATIONS.length
 
@@ -52,9 +63,10 @@ export async function migrate(store: Store, dialect: SchemaDialect): Promise<voi
   await store.transaction(async (tx) => {
     await tx.lock("schema", ["migrate"])
     const version = await storedVersion(store, dialect, tx)
+    if (version === FORMAT_VERSION) return
+    await dialect.setVersion(tx, FORMAT_VERSION)
     for (const statement of MIGRATIONS.slice(version).flatMap((migration) => migration(dialect))) {
       await tx.run(statement)
     }
-    await dialect.setVersion(tx, FORMAT_VERSION)
   })
 }

@@ -1,24 +1,37 @@
-import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
+import { closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs"
 import { dirname } from "node:path"
 import { messageOf, StopgapError } from "../core/errors.ts"
 import { type Duration, SECOND } from "../core/time.ts"
 import { openSqlite, type SqliteDatabase, type SqliteStatement } from "../host/sqlite.ts"
 import { FORMAT_VERSION, migrate, type SchemaDialect, storedVersion } from "./migrations.ts"
 import type { Sql, Store, Transaction } from "./port.ts"
+import { withoutNul } from "./statements.ts"
 
 /** How long to wait for another process's write before giving up. */
 const PATIENCE: Duration = 10 * SECOND
-const MOST_CACHED_STATEMENTS = 500
+const MOST_CACHED_STATEMENTS = 1000
 
-const dialect: SchemaDialect = {
-  sequence: "INTEGER PRIMARY KEY",
-  async version(sql) {
-    const [row] = await sql.all<{ user_version: number }>("PRAGMA user_version")
-    return row?.user_version ?? 0
-  },
-  async setVersion(sql, version) {
-    await sql.run(`PRAGMA user_version = ${version}`)
-  },
+/** "StGp", in the file's header, where SQLite lets a program mark its own files. */
+const APPLICATION_ID = 0x53744770
+
+function dialectOf(path: string): SchemaDialect {
+  return {
+    sequence: "INTEGER PRIMARY KEY",
+    key: "TEXT",
+    async version(sql) {
+      const [file] = await sql.all<{ version: number; owner: number; objects: number }>(
+        `SELECT user_version AS version, application_id AS owner, (SELECT count(*) FROM sqlite_schema) AS objects
+         FROM pragma_user_version, pragma_application_id`,
+      )
+      if (file?.owner === APPLICATION_ID) return file.version
+      if (file?.objects === 0) return 0
+      throw new StopgapError(`${path} is another program's database.`, "Name a file that is Stopgap's own.")
+    },
+    async setVersion(sql, version) {
+      await sql.run(`PRAGMA application_id = ${APPLICATION_ID}`)
+      await sql.run(`PRAGMA user_version = ${version}`)
+    },
+  }
 }
 
 const NEXT_STEPS: readonly (readonly [cause: RegExp, next: string])[] = [
@@ -48,8 +61,9 @@ function connection(path: string, database: SqliteDatabase): Sql {
     }
   }
   return {
-    all: async (text, values = []) => using(text, (statement) => statement.all(...values)),
-    run: async (text, values = []) => using(text, (statement) => Number(statement.run(...values).changes)),
+    all: async (text, values = []) => using(text, (statement) => statement.all(...withoutNul(values))),
+    run: async (text, values = []) =>
+      using(text, (statement) => Number(statement.run(...withoutNul(values)).changes)),
   }
 }
 
@@ -66,22 +80,25 @@ function storeOn(path: string, database: SqliteDatabase): Store {
     return result
   }
 
+  const inTransaction = <Result>(mode: string, work: (tx: Transaction) => Promise<Result>): Promise<Result> =>
+    inTurn(async () => {
+      await sql.run(`BEGIN ${mode}`)
+      try {
+        const result = await work(tx)
+        await sql.run("COMMIT")
+        return result
+      } finally {
+        if (database.isTransaction) await sql.run("ROLLBACK")
+      }
+    })
+
   return {
     kind: "sqlite",
     location: path,
     all: (text, values) => inTurn(() => sql.all(text, values)),
     run: (text, values) => inTurn(() => sql.run(text, values)),
-    transaction: (work) =>
-      inTurn(async () => {
-        await sql.run("BEGIN IMMEDIATE")
-        try {
-          const result = await work(tx)
-          await sql.run("COMMIT")
-          return result
-        } finally {
-          if (database.isTransaction) await sql.run("ROLLBACK")
-        }
-      }),
+    transaction: (work) => inTransaction("IMMEDIATE", work),
+    snapshot: (work) => inTransaction("DEFERRED", work),
     close: () =>
       inTurn(async () => {
         if (database.isOpen) database.close()
@@ -102,32 +119,58 @@ async function useWriteAheadLog(store: Store): Promise<void> {
   }
 }
 
-async function refuseOtherDatabases(store: Store): Promise<void> {
-  const [other] = await store.all("SELECT 1 FROM sqlite_schema, pragma_user_version WHERE user_version = 0")
-  if (other)
-    throw new StopgapError(
-      `${store.location} is another program's database.`,
-      "Give the store a file of its own.",
-    )
-}
-
-export async function openSqliteStore(path: string): Promise<Store> {
+async function opening(
+  path: string,
+  open: () => SqliteDatabase,
+  prepare: (store: Store) => Promise<void>,
+): Promise<Store> {
   let store: Store | undefined
   try {
-    if (path !== ":memory:" && !existsSync(path)) {
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-      closeSync(openSync(path, "a", 0o600))
-    }
-    store = storeOn(path, openSqlite(path, { busyMs: PATIENCE }))
-    await store.run("PRAGMA synchronous = FULL")
-    if ((await storedVersion(store, dialect)) < FORMAT_VERSION) {
-      await refuseOtherDatabases(store)
-      await useWriteAheadLog(store)
-      await migrate(store, dialect)
-    }
+    store = storeOn(path, open())
+    await prepare(store)
     return store
   } catch (error) {
     await store?.close()
     throw trouble(path, error)
   }
+}
+
+function openOrCreate(path: string): SqliteDatabase {
+  if (path !== ":memory:" && !existsSync(path)) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+    closeSync(openSync(path, "a", 0o600))
+  }
+  return openSqlite(path, { busyMs: PATIENCE })
+}
+
+export function openSqliteStore(path: string): Promise<Store> {
+  return opening(
+    path,
+    () => openOrCreate(path),
+    async (store) => {
+      const dialect = dialectOf(path)
+      const version = await storedVersion(store, dialect)
+      await store.run("PRAGMA synchronous = FULL")
+      // On every open, because a backup that is copied into place comes without one.
+      await useWriteAheadLog(store)
+      if (version < FORMAT_VERSION) await migrate(store, dialect)
+    },
+  )
+}
+
+/** Opens a backup, or a store, without changing it. */
+export async function readSqliteStore(path: string): Promise<Store> {
+  const notABackup = (cause: string): StopgapError =>
+    new StopgapError(`${path} is not a backup: ${cause}.`, "Name a file that `stopgap backup` wrote.")
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw notABackup("there is no such file")
+  return opening(
+    path,
+    () => openSqlite(path, { busyMs: PATIENCE, readOnly: true }),
+    async (store) => {
+      const version = await storedVersion(store, dialectOf(path)).catch((error) => {
+        throw error.cause ? notABackup(messageOf(error.cause)) : error
+      })
+      if (version === 0) throw notABackup("it is empty")
+    },
+  )
 }

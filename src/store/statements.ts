@@ -2,11 +2,19 @@ import type { Sql, Value } from "./port.ts"
 
 /** Keeps a statement well below both databases' limits on values (32,766 and 65,535). */
 const MOST_ROWS_A_STATEMENT = 256
+/** Longer chunks are multiples of this, so that a few dozen prepared statements serve every size. */
+const STRIDE = 32
 
-/** Splits into runs whose lengths are powers of two, so that a few prepared statements serve every size. */
+export function withoutNul(values: readonly Value[]): Value[] {
+  return values.map((value) =>
+    typeof value === "string" && value.includes("\0") ? value.replaceAll("\0", "\uFFFD") : value,
+  )
+}
+
 function* chunks<Item>(items: readonly Item[]): Generator<readonly Item[]> {
   for (let start = 0; start < items.length; ) {
-    const size = Math.min(MOST_ROWS_A_STATEMENT, 2 ** Math.floor(Math.log2(items.length - start)))
+    const left = items.length - start
+    const size = left <= STRIDE ? left : Math.min(MOST_ROWS_A_STATEMENT, left - (left % STRIDE))
     yield items.slice(start, start + size)
     start += size
   }
