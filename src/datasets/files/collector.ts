@@ -7,6 +7,8 @@ import type { Column, OpenContext, Relation, Source, UnreadRecord } from "../por
 export interface Slot {
   readonly name: string
   readonly index: number
+  /** False when nobody will look at its values. */
+  readonly isWanted: boolean
   type?: ColumnType
   isIncidental?: boolean
 }
@@ -48,7 +50,7 @@ export class Collector {
         "If the rows lie deeper in a JSON document, set rows_at (--rows-at).",
       )
     }
-    const slot = { name, index: this.slots.length }
+    const slot = { name, index: this.slots.length, isWanted: this.context.wants(name) }
     this.slots.push(slot)
     this.byName.set(name, slot)
     return slot

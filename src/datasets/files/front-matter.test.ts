@@ -50,13 +50,25 @@ test("front matter that never closes is a problem, and a rule above prose is not
     expect(parseNote(text)).toEqual({ properties: {}, body: text })
 })
 
-test("the quick reading of simple lines agrees with YAML", () => {
-  const value = fc.string({ unit: fc.constantFrom(..."ab1_ :,./[]()+-#", "null", ", ") })
+test("the quick reading of simple front matter agrees with YAML", () => {
+  const pieces = [
+    ..."aé1_ :,./[]()+-#\"'",
+    "null",
+    ", ",
+    "\nb:",
+    "\nc: ",
+    "\n- ",
+    "\n  - ",
+    "ab",
+    '"x"',
+    "[a, b]",
+  ]
+  const header = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 6 })
   fc.assert(
-    fc.property(value, (text) => {
+    fc.property(header, (text) => {
       const withYaml = withHeader(`key: ${text}\n# A comment needs the full parser`)
       expect(withHeader(`key: ${text}`).properties).toEqual(withYaml.properties)
     }),
-    { numRuns: 2000 },
+    { numRuns: 20_000 },
   )
 })

@@ -1,5 +1,6 @@
 import { FAILSAFE_SCHEMA, load, Type, YAMLException } from "js-yaml"
 import { isObject, type Json, type JsonObject } from "./exact-json.ts"
+import { readSimpleYaml } from "./simple-yaml.ts"
 
 export type Note =
   | { readonly properties: JsonObject; readonly body: string; readonly doubt?: string }
@@ -9,14 +10,12 @@ const OPENING = /^---[ \t]*(?:\r\n|\n|\r)/
 const CLOSING = /^(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|$)/m
 const LINE_END = /\r\n|\n|\r/
 const STARTS_WITH_PROPERTY = /^\s*[\p{L}_][\p{L}\d_-]*:(\s|$)/u
-/** `key: value` or `key: [a, b]`, where nothing in it means anything to YAML. */
-const SIMPLE_LINE =
-  /^([A-Za-z][\w-]*): +(?:(\w(?:[\w .,/()+-]|:(?=\w))*)(?<! )|\[(\w[\w/-]*(?:, ?\w[\w/-]*)*)\]) *$/
 const NULL = /^(~|null|Null|NULL)$/
 const LEAD = String.raw`^([ \t]*(?:- +)?[^\s"'#:[{-][^:\n]*: +|[ \t]*- +)`
 const LINKS = new RegExp(String.raw`${LEAD}(!?\[\[[^[\n].*\]\])[ \t]*$`, "gm")
 const WITH_COLON = /^([^\s"'#:-][^:\n]*: +)([^\s"'[{|>].*:(?: .*)?)$/gm
 const TEMPLATE_CODE = /^([^\s"'#:][^:\n]*: +|- +)?(<%|\{\{|\{%)/m
+const SEVERAL_LINKS = /: +\[\[[^\]\n]*\]\], *\[\[/
 const LONGEST_HEADER = 2 ** 20
 const MOST_VALUES = 100_000
 
@@ -30,18 +29,6 @@ const SCHEMA = FAILSAFE_SCHEMA.extend({
     }),
   ],
 })
-
-/** Most headers are a few such lines, and this reads them several times faster than a YAML parser. */
-function simpleProperties(header: string): JsonObject | undefined {
-  const properties: Record<string, Json> = {}
-  for (const line of header.split(LINE_END)) {
-    if (line === "") continue
-    const [, key, value, list] = SIMPLE_LINE.exec(line) ?? []
-    if (key === undefined || key in properties || /null/i.test(line)) return undefined
-    properties[key] = value ?? list?.split(/, ?/) ?? null
-  }
-  return properties
-}
 
 function quoting(header: string, values: RegExp): string {
   return header.replace(values, (_, lead: string, value: string) => lead + JSON.stringify(value.trim()))
@@ -86,7 +73,7 @@ function withYaml(written: string, body: string, whole: string): Note {
     return { problem: "its aliases stand for too many values" }
   const doubt = !isStrict
     ? "a value with a colon in it has no quotes"
-    : /^[^"'\n]*\]\], *\[\[/m.test(written)
+    : SEVERAL_LINKS.test(written)
       ? "several links stand in one value, and not in a list"
       : undefined
   return { properties, body, doubt }
@@ -105,6 +92,6 @@ export function parseNote(text: string): Note {
   }
   const header = rest.slice(0, closing.index)
   const body = rest.slice(closing.index + closing[0].length)
-  const properties = simpleProperties(header)
+  const properties = readSimpleYaml(header)
   return properties ? { properties, body } : withYaml(header, body, text)
 }

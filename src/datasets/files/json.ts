@@ -139,8 +139,8 @@ async function readLines(input: Input, { plan, collector }: Reading): Promise<vo
 export async function readJson(input: Input, reading: Reading): Promise<void> {
   reading.isSchemaless = true
   const start = new TextDecoder().decode(edgeOf(input.path, 64 * 1024)).trimStart()
-  const [first = "", second] = start.split(/\s*[\r\n]\s*/, 2)
-  const isIndented = first === "{" || (first.startsWith("[") && !/^\[\w+\]/.test(first))
+  const [first = "", second] = start.split(/[\r\n]\s*/, 2)
+  const isIndented = first.trim() === "{" || (first.startsWith("[") && !/^\[\w+\]/.test(first))
   const isPerLine = input.format === "jsonl" ? !isIndented : Boolean(second) && isObject(tryParsing(first))
   try {
     await (isPerLine ? readLines : readDocuments)(input, reading)

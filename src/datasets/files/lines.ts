@@ -11,7 +11,7 @@ export async function readLog(input: Input, { plan, collector }: Reading): Promi
   const [whole, time] = [collector.slot("line"), collector.slot("time")]
   const groups = names.map((name) => collector.slot(name))
   whole.type = names.includes("line") ? "untyped" : "text"
-  const findsTime = !names.includes("time") && collector.context.wants("time")
+  const findsTime = !names.includes("time") && time.isWanted
 
   for await (const lines of linesOf(input)) {
     for (const line of lines) {

@@ -28,6 +28,7 @@ export class Flattener {
     if (value === null) return
     const number = numberIn(value)
     noteType(slot, number === undefined ? this.typeOf(value) : "number")
+    if (!slot.isWanted) return
     cells[slot.index] = number ?? (typeof value === "object" ? stringifyExactly(value) : String(value))
   }
 

@@ -147,7 +147,7 @@ export function isFooter(row: Cells, { names, mayHaveFooter }: Layout, standsApa
   if (!(standsApart || TOTAL.test(first) || REMARK.test(first)) || filledCount(names) < 2) return false
   const others = row.filter(isFilled).slice(1)
   if (others.length > 0) return TOTAL.test(first) && others.every(isNumber)
-  return REMARK.test(first) || (standsApart && /\p{L}.* .*\p{L}/u.test(first))
+  return REMARK.test(first) || (standsApart && /\p{L}[:.,]? \S/u.test(first))
 }
 
 /** The decimal mark, where the table's numbers show one and only one. */
