@@ -1,11 +1,7 @@
-import { chmodSync, readFileSync, writeFileSync } from "node:fs"
+import { mkdirSync, writeFileSync } from "node:fs"
 import { type BuildOptions, build } from "esbuild"
 import { configJsonSchema } from "../src/config/json-schema.ts"
-
-/** Small, pure libraries that sit on a command's start-up path. Every other dependency loads from node_modules. */
-const BUNDLED = ["commander", "croner", "fastest-levenshtein", "js-yaml", "yaml", "zod"]
-
-const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"))
+import { buildCommandLine } from "./build-cli.ts"
 
 const shared: BuildOptions = {
   bundle: true,
@@ -15,20 +11,9 @@ const shared: BuildOptions = {
   define: { "process.env.STOPGAP_BUILD": JSON.stringify(Date.now().toString(36)) },
 }
 
-// CommonJS starts faster than a module, and V8 can cache it as one script: see src/cli/launch.ts.
-const commandLine: BuildOptions = {
-  ...shared,
-  format: "cjs",
-  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
-  minifySyntax: true,
-  minifyWhitespace: true,
-  supported: { "dynamic-import": false },
-  define: { ...shared.define, "import.meta.dirname": "__dirname" },
-}
-
+mkdirSync("dist", { recursive: true })
 await Promise.all([
-  build({ ...commandLine, entryPoints: ["src/cli/launch.ts"], outfile: "dist/stopgap.cjs" }),
-  build({ ...commandLine, entryPoints: ["src/cli/main.ts"], outfile: "dist/cli.cjs" }),
+  buildCommandLine(shared),
   build({
     ...shared,
     entryPoints: ["src/index.ts"],
@@ -39,5 +24,4 @@ await Promise.all([
     chunkNames: "library-[hash]",
   }),
 ])
-chmodSync("dist/stopgap.cjs", 0o755)
 writeFileSync("dist/stopgap.schema.json", `${JSON.stringify(configJsonSchema(), null, 2)}\n`)

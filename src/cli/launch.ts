@@ -3,40 +3,68 @@
 // and Node 20 has no cache of its own. Each command keeps its own, which holds only the functions that it calls.
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { Script } from "node:vm"
 import { userFolder } from "../host/paths.ts"
 import { BUILD } from "../package.ts"
+import { askedCommand, QUICK_COMMANDS } from "./asked.ts"
 
-const filename = join(import.meta.dirname, "cli.cjs")
-const command = process.argv.slice(2).find((word) => /^[a-z]{1,12}$/.test(word)) ?? "help"
-const cachePath = join(userFolder("CACHE"), `${command}-${process.version}.v8`)
-// V8 checks only the length of the source, so the build's own mark goes first.
-const mark = Buffer.from(BUILD.padEnd(16))
+/** The first use of a command may be `--help` or a mistake, so its cache goes on learning for a few more. */
+const USES_LEARNED_FROM = 3
 
-function readCache(): Buffer | undefined {
-  try {
-    const cache = readFileSync(cachePath)
-    return mark.equals(cache.subarray(0, mark.length)) ? cache.subarray(mark.length) : undefined
-  } catch {
-    return undefined
-  }
+interface Cache {
+  readonly uses: number
+  readonly code?: Buffer
 }
 
-function writeCache(): void {
+/** Each module that the whole bundle offers, by its source path. */
+type Loaders = Record<string, () => unknown>
+
+const { Script } = process.getBuiltinModule("node:vm")
+const asked = askedCommand(process.argv.slice(2)) ?? ""
+// V8 checks only the length of the source, so a cache begins with the build's own mark. Its count of uses ends it.
+const mark = Buffer.from(BUILD.padEnd(16))
+
+function readCache(path: string): Cache {
   try {
-    const staged = `${cachePath}.${process.pid}`
-    mkdirSync(dirname(cachePath), { recursive: true, mode: 0o700 })
-    writeFileSync(staged, Buffer.concat([mark, script.createCachedData()]), { flush: true })
-    renameSync(staged, cachePath)
+    const bytes = readFileSync(path)
+    if (mark.equals(bytes.subarray(0, mark.length)))
+      return { uses: bytes.at(-1) ?? 0, code: bytes.subarray(mark.length, -1) }
+  } catch {}
+  return { uses: 0 }
+}
+
+function writeCache(path: string, code: Buffer, uses: number): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+    writeFileSync(`${path}.${process.pid}`, Buffer.concat([mark, code, Buffer.of(uses)]), { flush: true })
+    renameSync(`${path}.${process.pid}`, path)
   } catch {
     // Without a cache the next start is only slower.
   }
 }
 
-const cachedData = readCache()
-const script = new Script(`(function (require, __dirname) {${readFileSync(filename, "utf8")}\n})`, {
-  filename,
-  cachedData,
-})
-if (!cachedData || script.cachedDataRejected) process.once("exit", writeCache)
-script.runInThisContext()(require, import.meta.dirname)
+function load(bundle: "quick" | "whole"): Loaders {
+  const filename = join(import.meta.dirname, `${bundle}.cjs`)
+  const command = /^[a-z-]{1,12}$/.test(asked) ? asked : ""
+  const cachePath = join(userFolder("CACHE"), `${bundle}-${command}-${process.version}`)
+  const { uses, code } = readCache(cachePath)
+  const source = `(function (exports, require, __dirname, packageFolders) {${readFileSync(filename, "latin1")}\n})`
+  const script = new Script(source, { filename, cachedData: code })
+  if (uses < USES_LEARNED_FROM || script.cachedDataRejected) {
+    process.once("exit", () => writeCache(cachePath, script.createCachedData(), uses + 1))
+  }
+
+  const loaders: Loaders = {}
+  script.runInThisContext()(loaders, requireAny, import.meta.dirname, require.resolve.paths("any"))
+  return loaders
+}
+
+let whole: Loaders | undefined
+
+function requireAny(name: string): unknown {
+  if (!name.startsWith("src/")) return require(name)
+  whole ??= load("whole")
+  return whole[name]?.()
+}
+
+if (QUICK_COMMANDS.includes(asked)) load("quick")
+else requireAny("src/cli/main.ts")

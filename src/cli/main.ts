@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander"
 import { messageOf, StopgapError } from "../core/errors.ts"
 import { redactor } from "../core/redaction.ts"
 import { VERSION } from "../package.ts"
+import { askedCommand } from "./asked.ts"
 import { COULD_NOT } from "./command.ts"
 import { COMMANDS, loadCommand } from "./commands.ts"
 import { complain } from "./render/terminal.ts"
@@ -17,9 +18,7 @@ async function programFor(args: readonly string[]): Promise<Command> {
     .addHelpText("after", "\nExample:\n  stopgap run backup --expected '0 3 * * *' -- ./backup.sh")
 
   // Only the command that was asked for is loaded, unless all must be listed or searched.
-  const asked = args.find(
-    (word, index) => !word.startsWith("-") && !/^--(config|store)$/.test(args[index - 1] ?? ""),
-  )
+  const asked = askedCommand(args)
   const all = Object.entries(COMMANDS).flatMap(([group, names]) => names.map((name) => ({ group, name })))
   const wanted = all.filter(({ name }) => name === asked)
   for (const { group, name } of wanted.length ? wanted : all) {

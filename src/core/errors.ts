@@ -9,6 +9,15 @@ export class StopgapError extends Error {
   ) {
     super(message, options)
   }
+
+  /** The CLI's two bundles each hold a copy of this class, and errors pass between them. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: a subclass must keep the ordinary test
+    const { prototype } = this
+    const isCopy =
+      prototype === StopgapError.prototype && value instanceof Error && value.name === "StopgapError"
+    return isCopy || Object.prototype.isPrototypeOf.call(prototype, value as object)
+  }
 }
 
 export function messageOf(error: unknown): string {

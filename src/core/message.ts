@@ -1,5 +1,5 @@
 import { StopgapError } from "./errors.ts"
-import { NAME_PATTERN, NAME_RULE } from "./names.ts"
+import { isName, NAME_RULE } from "./names.ts"
 import type { Instant } from "./time.ts"
 import { shortened } from "./words.ts"
 
@@ -62,7 +62,7 @@ export function bodyTooLarge(): StopgapError {
 
 /** Throws unless the message can be stored and sent exactly as it is. */
 export function checkMessage({ channel, id, body }: Pick<NewMessage, "channel" | "id" | "body">): void {
-  if (!NAME_PATTERN.test(channel)) {
+  if (!isName(channel)) {
     throw new StopgapError(`"${shortened(channel, 40)}" cannot be a channel.`, `A name has ${NAME_RULE}.`)
   }
   if (id === "" || id.length > LONGEST_ID || /[\p{Cc}\p{Cs}]/u.test(id)) {

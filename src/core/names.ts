@@ -3,7 +3,10 @@ import { StopgapError } from "./errors.ts"
 import { listed } from "./words.ts"
 
 /** Names of jobs, datasets, readers and channels also appear in paths, URLs and shell commands. */
-export const NAME_PATTERN: RegExp = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u
+export function isName(text: string): boolean {
+  return /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u.test(text)
+}
+
 export const NAME_RULE = "up to 100 letters, digits, dots, dashes and underscores"
 
 /** "Did you mean …?" for a near miss; otherwise the choices. */

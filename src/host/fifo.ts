@@ -1,7 +1,6 @@
 import { execFileSync, spawn } from "node:child_process"
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs"
 import { Socket } from "node:net"
-import { isatty } from "node:tty"
 import { codeOf } from "../core/errors.ts"
 import { removeQuietly } from "./files.ts"
 import { after } from "./pause.ts"
@@ -54,7 +53,10 @@ function openReadEnd(path: string, buffer: Buffer): number {
  * terminal; but not into a pipe, whose reader would then wait for the background child.
  */
 function handOver(path: string, readEnd: number, onward: number | undefined): void {
-  const target = onward !== undefined && (fstatSync(onward).isFile() || isatty(onward)) ? onward : "ignore"
+  const target =
+    onward !== undefined && (fstatSync(onward).isFile() || fstatSync(onward).isCharacterDevice())
+      ? onward
+      : "ignore"
   removeQuietly(path)
   spawn("cat", { stdio: [readEnd, target, "ignore"], env: SYSTEM_PATH, cwd: "/", detached: true })
     .on("error", () => {})

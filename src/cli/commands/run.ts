@@ -4,6 +4,7 @@ import { explain } from "../../core/errors.ts"
 import type { Run } from "../../core/job/run.ts"
 import { own } from "../../core/names.ts"
 import { detectTrigger, originHere } from "../../host/origin.ts"
+import { passThrough } from "../../host/pass-through.ts"
 import { dieOf, relaySignals } from "../../host/signals.ts"
 import { settledJob } from "../../ledger/settle.ts"
 import { connect, type OpenOptions, openSetting, settingOf } from "../../open.ts"
@@ -44,7 +45,7 @@ function isWorthSaying({ outcome, trigger }: Run, { ending }: RunResult): boolea
 async function tellOutcome(run: Run, result: RunResult, { json }: Options): Promise<void> {
   if (json) {
     const { runView } = await import("../../watch/views.ts")
-    process.stderr.write(`${JSON.stringify(runView(run))}\n`)
+    await passThrough(2, Buffer.from(`${JSON.stringify(runView(run))}\n`))
   } else if (isWorthSaying(run, result)) {
     const hint = run.outcome === "blocked" ? ` See: stopgap cursor ${run.job}` : ""
     warn(`${run.job} ${run.outcome === "failed" ? "" : `is ${run.outcome}: `}${run.reason}.${hint}`)
@@ -79,7 +80,8 @@ async function run(command: Command, name: string, argv: readonly string[], opti
   try {
     const ended = await wrap(project, name, argv, options).finally(() => project.store.close())
     if (ended?.outcome === "failed" && ended.signal) dieOf(ended.signal)
-    process.exitCode = ended ? exitCodeFor(ended) : 0
+    // All is written by now, and tearing Node down in order would take a further millisecond.
+    process.exit(ended ? exitCodeFor(ended) : 0)
   } catch (error) {
     if (!(error instanceof StateUnavailable)) throw error
     warn(explain(error))

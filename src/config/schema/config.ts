@@ -1,5 +1,5 @@
 import * as z from "zod"
-import { NAME_PATTERN, NAME_RULE } from "../../core/names.ts"
+import { isName, NAME_RULE } from "../../core/names.ts"
 import { channel } from "./channel.ts"
 import { dataset } from "./dataset.ts"
 import { job } from "./job.ts"
@@ -8,7 +8,7 @@ import { camelKeys, choice, inheritedFields, names, positiveDuration, text, whol
 
 /** A heading with nothing under it is an empty section. */
 function section<Entry extends z.ZodType>(entry: Entry) {
-  const key = z.string().refine((name) => NAME_PATTERN.test(name), `is not a name of ${NAME_RULE}`)
+  const key = z.string().refine((name) => isName(name), `is not a name of ${NAME_RULE}`)
   return z
     .record(key, entry)
     .nullish()

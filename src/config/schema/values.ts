@@ -1,7 +1,7 @@
 import * as z from "zod"
 import { isZone } from "../../core/calendar.ts"
 import { messageOf } from "../../core/errors.ts"
-import { NAME_PATTERN, NAME_RULE } from "../../core/names.ts"
+import { isName, NAME_RULE } from "../../core/names.ts"
 import { parseDuration } from "../../core/time.ts"
 
 type CamelCase<Key> = Key extends `${infer Head}_${infer Tail}`
@@ -44,10 +44,7 @@ export function list<Item extends z.ZodType>(item: Item) {
     .transform((value) => (Array.isArray(value) ? value : [value]) as readonly z.output<Item>[])
 }
 
-export const name = parsedText(
-  (written) => (NAME_PATTERN.test(written) ? written : undefined),
-  `a name of ${NAME_RULE}`,
-)
+export const name = parsedText((written) => (isName(written) ? written : undefined), `a name of ${NAME_RULE}`)
 export const names = list(name)
 
 export const number = parsedText((written) => {
