@@ -2,6 +2,7 @@ import { statSync } from "node:fs"
 import { join, resolve } from "node:path"
 import type { Command } from "commander"
 import { type Instant, isoTime } from "../../core/time.ts"
+import { importSpool } from "../../ledger/spool.ts"
 import { backUp } from "../../store/copy.ts"
 import { inProject, withExamples, withJson, withProjectOptions } from "../command.ts"
 import { contents, unlessOverwriting } from "../render/backup.ts"
@@ -21,7 +22,9 @@ export default function define(command: Command): void {
     .description("copy the store to a new file, consistently, while everything runs")
     .argument("[file|folder]", "in a folder, the file is named after the time", ".")
     .action((place: string, { json }: { json?: boolean }) =>
-      inProject(command, async ({ store, clock }) => {
+      inProject(command, async (project) => {
+        const { store, clock } = project
+        await importSpool(project)
         const file = fileAt(place, clock())
         const counts = await backUp(store, file).catch(unlessOverwriting)
         if (!counts) return
