@@ -37,7 +37,7 @@ export const readingFields = {
     '"." or ","',
   )
     .optional()
-    .describe('The decimal mark of numbers written as text: "." or ",". Default: what the column shows.'),
+    .describe('The decimal mark, "." or ",", of a column of numbers that does not show it.'),
   sheet: text.optional().describe("A workbook's sheet, by name or number. Default: the first with a table."),
   rows_at: text
     .optional()

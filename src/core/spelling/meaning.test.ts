@@ -44,6 +44,7 @@ test("the rest of the column decides what a comma is", () => {
   expect(canonical(["1,234", "0.5"])).toEqual(["1234", "0.5"])
   expect(() => canonical(["1,234", "17"])).toThrow('the comma of "1,234" could mark decimals or thousands')
   expect(canonical(["1,234"], undefined, ",")).toEqual(["1.234"])
+  expect(canonical(["1.234", "0.5"], undefined, ",")).toEqual(["1.234", "0.5"])
 })
 
 test("codes and versions are text", () => {

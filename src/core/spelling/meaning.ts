@@ -33,7 +33,8 @@ function booleans(withMarks: boolean): Meaning {
   return { kind: "boolean", canonical: (text) => asBoolean(text, withMarks) }
 }
 
-function decimalMark(values: readonly string[], column: string): DecimalMark {
+/** What the column shows comes first, because `diff` gives its options to both sides. */
+function decimalMark(values: readonly string[], { column, decimal }: MeaningOptions): DecimalMark {
   let [pointOnly, commaOnly] = [0, 0]
   let twoFaced: string | undefined
   for (const text of values) {
@@ -43,6 +44,7 @@ function decimalMark(values: readonly string[], column: string): DecimalMark {
     else if (withComma && !withPoint) commaOnly++
     else if (withPoint && text.includes(",")) twoFaced ??= text
   }
+  if (decimal && Boolean(pointOnly) === Boolean(commaOnly)) return decimal
   if (pointOnly || commaOnly || !twoFaced) return commaOnly > pointOnly ? "," : "."
   throw new StopgapError(
     `In column "${column}", the comma of "${twoFaced}" could mark decimals or thousands.`,
@@ -78,7 +80,7 @@ function times(survey: DateSurvey): Meaning {
  */
 export function meaningOf(texts: Iterable<string>, options: MeaningOptions, other?: MeaningKind): Meaning {
   const values = [...texts].filter((text) => !NO_VALUE.test(text.trim()))
-  const mark = (): DecimalMark => options.decimal ?? decimalMark(values, options.column)
+  const mark = (): DecimalMark => decimalMark(values, options)
   const survey = new DateSurvey(options)
   if (other === "boolean") return booleans(true)
   if (other === "number") return numbers(mark(), false)

@@ -5,7 +5,8 @@ import { isList, isObject, type Json, type JsonObject, stringifyExactly } from "
 
 const DEEPEST_LIST = 4
 const USUAL_FOR_ROWS = /(^|\.)(data|items|results?|rows|records|values?|entries|issues|features|hits|nodes)$/i
-const NEVER_ROWS = /^_?(errors?|warnings?|links|included|columns|fields|meta(data)?|pagination)$/i
+const SELDOM_ROWS = /(^|\.)_?(links|included|columns|fields|meta(data)?|pagination)(\.|$)/i
+const NEVER_ROWS = /^(errors?|warnings?)$/i
 const NEXT_PAGE = [
   "next",
   "next_page",
@@ -73,26 +74,29 @@ function rowsAt(document: Json, path: string, label: string): readonly Json[] {
   )
 }
 
+function obviousRows(document: JsonObject, label: string): readonly Json[] {
+  const lists = listsIn(document)
+  const usual = lists.filter((list) => USUAL_FOR_ROWS.test(list) && !SELDOM_ROWS.test(list))
+  const keyed = usual.length === 1 ? undefined : keyedRecords(document)
+  if (lists.length === 0 || (keyed && keyed.length > 1)) return keyed ?? [document]
+  const likely = [usual, lists.filter((list) => !SELDOM_ROWS.test(list))].find(({ length }) => length > 0)
+  const [only, rival] = likely ?? lists
+  if (only !== undefined && rival === undefined) return rowsAt(document, only, label)
+  throw new StopgapError(
+    `${label} has several lists: ${listed(lists, 8)}.`,
+    "Name the one with the rows in rows_at (--rows-at).",
+  )
+}
+
 /** The rows of a document: those at `path`, its one obvious list, or else the document itself as one record. */
 export function rowsOf(document: Json, path: string | undefined, label: string): readonly Json[] {
   if (isObject(document)) refuseComplaint(document, label)
   if (path !== undefined) return rowsAt(document, path, label)
   if (isList(document)) return document
-  if (!isObject(document)) {
-    throw new StopgapError(
-      `${label} holds only ${shortened(stringifyExactly(document), 60)}, not records.`,
-      "Check what writes it.",
-    )
-  }
-  const keyed = keyedRecords(document)
-  const lists = listsIn(document)
-  if (lists.length === 0 || (keyed && keyed.length > 1)) return keyed ?? [document]
-  const usual = lists.filter((list) => USUAL_FOR_ROWS.test(list))
-  const [only, rival] = usual.length ? usual : lists
-  if (only !== undefined && rival === undefined) return rowsAt(document, only, label)
+  if (isObject(document)) return obviousRows(document, label)
   throw new StopgapError(
-    `${label} has several lists: ${listed(lists, 8)}.`,
-    "Name the one with the rows in rows_at (--rows-at).",
+    `${label} holds only ${shortened(stringifyExactly(document), 60)}, not records.`,
+    "Check what writes it.",
   )
 }
 

@@ -12,6 +12,8 @@ test.each([
   ["a.json", JSON.stringify({ total: 2, tags: ["x"], errors: [], result: { tasks: ROWS } })],
   ["a.json", JSON.stringify({ items: ROWS, users: [{ name: "a" }] })],
   ["a.json", JSON.stringify({ values: [["id"], [1], [2]] })],
+  ["a.json", JSON.stringify({ links: ROWS })],
+  ["a.json", JSON.stringify({ meta: { count: 2, fields: [{}] }, page: { count: 2, rows: ROWS } })],
   ["a.json", '[{"id":1}][{"id":2}]'],
   ["a.json", '{\n "id": 1\n}\n{\n "id": 2\n}\n'],
   ["a.json", LINES],

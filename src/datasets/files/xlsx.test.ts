@@ -75,6 +75,11 @@ test("the sheet is the one that is named, has the key, or first holds a table", 
   await expect(firstName({ sheet: "Itms" })).rejects.toMatchObject({ next: 'Did you mean "Items"?' })
 })
 
+test("a stray cell far out is refused before it fills memory", async () => {
+  const stray = { xml: '><v>1</v></c><c r="XFD1048576"><v>1</v>' }
+  await expect(readFile("a.xlsx", workbook({ Data: [[stray]] }))).rejects.toThrow("reaches to XFD1048576")
+})
+
 test.each([["<html></html>"], [""], [workbook({ A: [["a"]] }).subarray(0, 200)]])(
   "what is not a whole workbook is refused (%#)",
   async (contents) => {

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs"
+import { readFile } from "node:fs/promises"
 import readWorkbook, { type CellValue } from "read-excel-file/node"
 import { type ColumnType, isSameName } from "../../core/column.ts"
 import { messageOf, StopgapError } from "../../core/errors.ts"
@@ -10,6 +10,7 @@ import type { Input } from "./input.ts"
 import type { Reading } from "./reading.ts"
 import { readRows } from "./table.ts"
 import { type Cells, decimalShownBy, HEAD_ROWS, rowWithNames, usualWidth } from "./table-layout.ts"
+import { refuseIfHuge } from "./xlsx-size.ts"
 
 /** A number with the digits that the sheet shows. */
 class SheetNumber {
@@ -24,9 +25,6 @@ interface Sheet {
   readonly rows: readonly Cells[]
 }
 
-const MIB = 2 ** 20
-/** A workbook is held whole, at many times its packed size. */
-const LARGEST_WORKBOOK = 100 * MIB
 /** A sheet stores 3.1 as 3.1000000000000001, and shows 15 digits. */
 const SHOWN_DIGITS = 15
 
@@ -51,17 +49,17 @@ function cellText(value: Value): string {
 }
 
 async function sheetsIn({ path, label }: Input): Promise<Sheet[]> {
-  if (statSync(path).size > LARGEST_WORKBOOK) {
-    throw new StopgapError(`${label} is a workbook of over ${LARGEST_WORKBOOK / MIB} MiB.`, "Save it as CSV.")
-  }
   try {
-    const sheets = await readWorkbook(path, { trim: false, parseNumber: numberAsShown })
+    const workbook = await readFile(path)
+    refuseIfHuge(workbook, label)
+    const sheets = await readWorkbook(workbook, { trim: false, parseNumber: numberAsShown })
     return sheets.map(({ sheet, data }) => ({
       name: sheet,
       values: data,
       rows: data.map((row) => row.map(cellText)),
     }))
   } catch (error) {
+    if (error instanceof StopgapError) throw error
     throw new StopgapError(
       `${label} is not a whole xlsx workbook: ${messageOf(error).replace(/\.$/, "")}.`,
       "Save it again, or set format (--format).",
