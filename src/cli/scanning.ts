@@ -1,13 +1,13 @@
 import type { Command } from "commander"
 import type { Scan } from "../scan/model.ts"
 import type { Sources } from "../scan/schedules/sources.ts"
+import { repeatedArgument } from "./command.ts"
 import { progressLine } from "./render/progress.ts"
 
 export function withScanArguments(command: Command, folderHelp: string): Command {
-  const collect = (file: string, files: string[] = []): string[] => [...files, file]
   return command
     .argument("[dir]", folderHelp)
-    .option("--crontab <file>", "read this crontab; may be repeated", collect)
+    .option("--crontab <file>", "read this crontab; may be repeated", repeatedArgument)
 }
 
 export async function scanWithProgress(sources: Sources): Promise<Scan> {

@@ -80,8 +80,8 @@ export interface FoundJob extends Scheduled {
   readonly name: string
   /** As it may be shown: with credentials hidden. */
   readonly command: string
-  /** It already starts through `stopgap run`. */
-  readonly isWrapped: boolean
+  /** Whether it already starts through `stopgap run`, or is another of Stopgap's commands, such as `tick`. */
+  readonly stopgap?: "wraps-it" | "is-it"
   /** It runs a script that was not found. */
   readonly isIncomplete: boolean
   /** Every file that it runs or imports. */
@@ -137,15 +137,4 @@ export function usesOf(resource: Resource, mode: Access["mode"]): Use[] {
 export function distinct<Item>(items: readonly Item[], identity: (item: Item) => string): Item[] {
   const seen = new Set<string>()
   return items.filter((item) => seen.size < seen.add(identity(item)).size)
-}
-
-export function grouped<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    const group = groups.get(key)
-    if (group) group.push(item)
-    else groups.set(key, [item])
-  }
-  return groups
 }

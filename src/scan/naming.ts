@@ -1,9 +1,10 @@
 import { basename, parse } from "node:path"
 import { credentialsIn, redactor, SECRET_NAME } from "../core/redaction.ts"
 import type { Scheduled } from "./model.ts"
-import { shellLine } from "./trail.ts"
+import { shellLine } from "./shell/quote.ts"
 
 const LONGEST_NAME = 60
+const FIRST_PROGRAM = /(?:cd \S+ *(?:&&|;) *|\w+=\S* +)*([\w./-]+)/
 const GENERIC = /^(main|__main__|index|run|cron|job|app|start|script)$/
 const SETTING = /([\w-]+)(?:=|: *|(?<=--[\w-]+) )(?:["']?(?:Bearer|Basic) +)?["']?([^\s"'&;$]{4,})/g
 const PASSWORD_OPTION =
@@ -36,7 +37,7 @@ export class Names {
 /** What a job would be called: by its scheduler's label, or after the program that does its work. */
 export function nameWish(job: Scheduled, work: string | undefined): string {
   if (job.label) return job.label
-  const path = work ?? /[\w./-]+/.exec(shellLine(job.steps[0]?.command ?? ""))?.[0] ?? ""
+  const path = work ?? FIRST_PROGRAM.exec(shellLine(job.steps[0]?.command ?? ""))?.[1] ?? ""
   const { name, dir } = parse(path)
   return GENERIC.test(name) && /\w/.test(basename(dir)) ? basename(dir) : name
 }

@@ -41,6 +41,11 @@ export function isDataFile(path: string): boolean {
   return DATA_FILE.test(path)
 }
 
+/** Files of rows, as opposed to documents that may as well hold settings. */
+export function isRecords(path: string): boolean {
+  return /\.(csv|tsv|jsonl|ndjson|parquet|xlsx|log)$/i.test(path)
+}
+
 /** Credentials and process ids are passed between programs too, but nobody takes them for data. */
 export function isPlumbing(path: string): boolean {
   return /secret|credential|token|passw|auth\b|cookie|keys?\b|\bpid$|\block$/i.test(basename(path))

@@ -1,14 +1,17 @@
 // Whether what is read has a producer. Each doubt turns a finding into an unknown: precision matters more than count.
+
 import { basename, dirname, isAbsolute, parse } from "node:path"
+import { groupBy } from "../core/alerts/group.ts"
 import { type Disk, statOf } from "./disk.ts"
 import { languageOf } from "./languages.ts"
-import { type FoundJob, grouped, type Place, type Resource, type Use, usesOf } from "./model.ts"
+import { type FoundJob, type Place, type Resource, type Use, usesOf } from "./model.ts"
 import {
   endsWithPath,
   isDataFile,
   isInside,
   isPattern,
   isPlumbing,
+  isRecords,
   isSystemFile,
   namesMeet,
 } from "./paths.ts"
@@ -22,7 +25,6 @@ export type Supply =
   /** Something at `place` may write it, or start its writer. */
   | { readonly kind: "doubtful"; readonly place: Place }
 
-const RECORDS = /\.(csv|tsv|jsonl|ndjson|parquet|xlsx|log)$/i
 const SETTINGS =
   /conf|setting|param|prefs|account|package|manifest|schema|template|requirements|version|locale|i18n|licen[sc]e|readme|prompt|sample|example|default|^\./i
 const SYSTEM_DATA = /^\/(etc|var\/(log|lib|run)|run|usr|boot)\//
@@ -52,7 +54,7 @@ export class Supplies {
     private readonly files: readonly string[],
     private readonly disk: Disk,
   ) {
-    this.#byName = grouped(resources, ({ table, path = "" }) => table ?? basename(path))
+    this.#byName = groupBy(resources, ({ table, path = "" }) => table ?? basename(path))
     this.#hasObjectMapper =
       resources.some(({ table }) => table) && files.some((file) => OBJECT_MAPPER.test(file))
     const worked = resources.filter(({ uses }) =>
@@ -92,7 +94,7 @@ export class Supplies {
       isPlumbing(path)
     )
       return []
-    if (RECORDS.test(name)) return all
+    if (isRecords(name)) return all
     return SETTINGS.test(name) || /^(conf|settings|locales|i18n)/.test(basename(dirname(path))) ? [] : live
   }
 
@@ -114,7 +116,7 @@ export class Supplies {
   }
 
   #mayAge({ path = "", table, uses }: Resource): boolean {
-    if (table || RECORDS.test(path) || uses.some(({ by }) => by.kind === "screen") || !statOf(path)?.isFile())
+    if (table || isRecords(path) || uses.some(({ by }) => by.kind === "screen") || !statOf(path)?.isFile())
       return true
     return LIST_OR_DATED.test(this.disk.text(path) ?? "")
   }
@@ -146,7 +148,7 @@ export class Supplies {
       ...this.uses.filter(({ by }) => by.kind === "screen" || by.kind === "service").map(({ file }) => file),
       ...this.files.filter((file) => STARTER.test(file) && !/stopgap\.ya?ml$/.test(file)),
     ]
-    this.#neighbours ??= grouped(this.files, (file) => file.slice(0, file.lastIndexOf("/")))
+    this.#neighbours ??= groupBy(this.files, (file) => file.slice(0, file.lastIndexOf("/")))
     const { name, base, dir } = parse(script)
     const pattern = new RegExp(
       `\\b${escaped(base)}\\b|\\b(?:import|from|require|-m)\\b.{1,80}\\b${escaped(name)}(?![\\w.-])`,

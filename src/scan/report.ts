@@ -1,7 +1,7 @@
+import { groupBy } from "../core/alerts/group.ts"
 import { isoTime, spellDuration } from "../core/time.ts"
 import { actorName } from "./findings.ts"
 import {
-  grouped,
   type Place,
   type Resource,
   type Scan,
@@ -70,7 +70,7 @@ export function reportOf(scan: Scan): ScanReport {
     file: shown(root, item.file),
   })
   const notable = notableResources(scan)
-  const jobUses = grouped(
+  const jobUses = groupBy(
     notable.flatMap(({ name, uses }) =>
       uses.flatMap(({ by, mode, file, line }) =>
         by.kind === "job" && mode !== "names" ? [{ job: by.name, mode, name, file, line }] : [],

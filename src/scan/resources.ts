@@ -1,7 +1,8 @@
 import { basename, dirname, isAbsolute } from "node:path"
+import { groupBy } from "../core/alerts/group.ts"
 import { byCodePoint } from "../core/words.ts"
 import { statOf } from "./disk.ts"
-import { distinct, grouped, type Resource, type Use } from "./model.ts"
+import { distinct, type Resource, type Use } from "./model.ts"
 import { endsWithPath, isInside, isPattern, isVague, shown } from "./paths.ts"
 import type { Tree } from "./tree.ts"
 
@@ -63,7 +64,7 @@ export function resourcesOf(tree: Tree, all: readonly Use[]): Resource[] {
   const isPlaced = ({ path }: Use): boolean => path !== undefined && !isVague(path)
   const placed = all.filter(isPlaced).map((use) => ({ ...use, path: anchored(tree, use) }))
   const uses = [
-    ...[...grouped(placed, ({ path }) => basename(path)).values()].flatMap((sameName) =>
+    ...[...groupBy(placed, ({ path }) => basename(path)).values()].flatMap((sameName) =>
       unified(tree, sameName),
     ),
     ...all.filter((use) => use.table && !isPlaced(use)).map((use) => ({ ...use, path: undefined })),
@@ -73,14 +74,14 @@ export function resourcesOf(tree: Tree, all: readonly Use[]): Resource[] {
       .map((use) => ({ ...use, path: anchored(tree, use) })),
   ]
   const tables = [
-    ...grouped(
+    ...groupBy(
       uses.filter(({ table }) => table),
       ({ table = "" }) => table,
     ).values(),
   ].flatMap(withDatabases)
   const nameOf = ({ path, table }: Use): string =>
     path ? [shown(tree.root, path), table].filter(Boolean).join(":") : `table ${table}`
-  return Array.from(grouped([...uses.filter(({ table }) => !table), ...tables], nameOf), ([name, group]) => ({
+  return Array.from(groupBy([...uses.filter(({ table }) => !table), ...tables], nameOf), ([name, group]) => ({
     name,
     path: group[0]?.path,
     table: group[0]?.table,

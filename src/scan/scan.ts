@@ -1,6 +1,4 @@
 import { basename, dirname, isAbsolute, join } from "node:path"
-import { messageOf } from "../core/errors.ts"
-import { isAtBoot, parseSchedule } from "../core/schedule/schedule.ts"
 import type { Instant } from "../core/time.ts"
 import { byCodePoint, figure } from "../core/words.ts"
 import { Disk, statOf } from "./disk.ts"
@@ -20,8 +18,10 @@ import { isInside, isPattern, isSystemFile } from "./paths.ts"
 import { Supplies } from "./producers.ts"
 import { resourcesOf } from "./resources.ts"
 import { type Sources, schedulesIn } from "./schedules/sources.ts"
+import { scheduleProblem } from "./schedules/timing.ts"
 import { searcher } from "./search.ts"
-import { shellLine, Trail } from "./trail.ts"
+import { shellLine } from "./shell/quote.ts"
+import { Trail } from "./trail.ts"
 import { Tree } from "./tree.ts"
 
 export interface ScanOptions extends Sources {
@@ -32,7 +32,8 @@ export interface ScanOptions extends Sources {
 }
 
 /** Too wide, or the system's own, to be searched for readers. */
-const SHARED_FOLDER = /^\/([^/]*|(etc|tmp|run|var\/(log|tmp|spool|backups|cache))(\/.*)?|var\/lib)$/
+const SHARED_FOLDER = /^\/([^/]*|(etc|run|var\/(log|spool|cache))\/.*|var\/[^/]*)$/
+const WEB_ROOTS = ["/var/www", "/srv/www", "/srv/http"]
 const FILES_PER_UPDATE = 500
 
 function follow(scheduled: readonly Scheduled[], tree: Tree, disk: Disk): { job: FoundJob; trail: Trail }[] {
@@ -53,7 +54,7 @@ function follow(scheduled: readonly Scheduled[], tree: Tree, disk: Disk): { job:
         ...job,
         name,
         command,
-        isWrapped: trail.wrappedAs !== undefined,
+        stopgap: trail.wrappedAs ? "wraps-it" : trail.startsStopgap ? "is-it" : undefined,
         isIncomplete: trail.unfound.length > 0,
         scripts: [...trail.scripts],
       },
@@ -62,7 +63,7 @@ function follow(scheduled: readonly Scheduled[], tree: Tree, disk: Disk): { job:
 }
 
 /** On a machine, readers are looked for around the jobs' scripts and outputs, and among its web pages. */
-function foldersAround(trails: readonly Trail[]): string[] {
+function foldersAround(trails: readonly Trail[], others: readonly string[]): string[] {
   const paths = trails.flatMap(({ scripts, accesses }) => [
     ...scripts,
     ...accesses.flatMap(({ mode, path }) => (mode === "writes" && path) || []),
@@ -72,17 +73,15 @@ function foldersAround(trails: readonly Trail[]): string[] {
   const near = paths
     .filter((path) => isAbsolute(path) && !isSystemFile(path))
     .map((path) => project(dirname(path)))
-  const folders = [...new Set(near)].filter((folder) => !SHARED_FOLDER.test(folder) && statOf(folder))
+  const folders = [...new Set([...near.filter((folder) => !SHARED_FOLDER.test(folder)), ...others])].filter(
+    statOf,
+  )
   return folders.filter((folder) => !folders.some((other) => other !== folder && isInside(other, folder)))
 }
 
-function unreadableSchedules(job: FoundJob): Unknown[] {
-  try {
-    if (!job.schedules.every(isAtBoot)) parseSchedule(job.schedules, "UTC")
-    return []
-  } catch (error) {
-    return [{ file: job.file, line: job.line, sentence: `When this runs is not known: ${messageOf(error)}.` }]
-  }
+function unreadableSchedules({ schedules, file, line }: FoundJob): Unknown[] {
+  const problem = scheduleProblem(schedules)
+  return problem ? [{ file, line, sentence: `When this runs is not known: ${problem}.` }] : []
 }
 
 /** A script that several jobs run has its flaws once, and is missing once. */
@@ -115,7 +114,12 @@ export async function scan(options: ScanOptions): Promise<Scan> {
     trail.accesses.map((access): Use => ({ ...access, by: { kind: "job", name: job.name } })),
   )
 
-  const files = root ? listed : foldersAround(followed.map(({ trail }) => trail)).flatMap(list)
+  const files = root
+    ? listed
+    : foldersAround(
+        followed.map(({ trail }) => trail),
+        options.discover === "machine" ? WEB_ROOTS : [],
+      ).flatMap(list)
   const outputs = uses.flatMap(({ mode, path = "", table }) =>
     mode === "writes" && !table && !isPattern(path) ? [basename(path)] : [],
   )

@@ -1,5 +1,4 @@
 import { basename, dirname, isAbsolute } from "node:path"
-import type { Command } from "../core/plan/common.ts"
 import { moduleFiles } from "./code/imports.ts"
 import { readPage } from "./code/page.ts"
 import { CodeWalk } from "./code/walk.ts"
@@ -7,6 +6,7 @@ import { type Disk, statOf, tidied } from "./disk.ts"
 import { kindOf, type Language, languageOf } from "./languages.ts"
 import type { Access, Flaw, Place, Step, Surroundings, Unknown } from "./model.ts"
 import { isPattern, isSystemFile, isVague, shown, UNKNOWN } from "./paths.ts"
+import { shellLine } from "./shell/quote.ts"
 import { ShellWalk } from "./shell/walk.ts"
 import { tablesIn } from "./sql.ts"
 import type { Tree } from "./tree.ts"
@@ -16,13 +16,6 @@ const DEEPEST_SCRIPT = 16
 const MOST_STEPS = 2_000_000
 /** Made by installing or building, so their absence from a checkout says nothing. */
 const BUILT = /(^|\/)(\.?venv|env|node_modules|vendor|dist|build|target)\//
-
-export function shellLine(command: Command): string {
-  if (typeof command === "string") return command
-  return command
-    .map((word) => (/^[\w@%+=:,./*-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`))
-    .join(" ")
-}
 
 /** All that one job, or one file that no job runs, is found to do. The readers of each language report to it. */
 export class Trail {
@@ -37,6 +30,7 @@ export class Trail {
   /** The first program that does real work, and the job's name if `stopgap run` gives it one. */
   work: string | undefined
   wrappedAs: string | undefined
+  startsStopgap = false
   readonly #tested = new Set<string>()
   readonly #read = new Map<string, ReadonlyMap<string, string>>()
   #depth = 0

@@ -1,6 +1,6 @@
 import { basename, dirname, isAbsolute, join } from "node:path"
+import { groupBy } from "../core/alerts/group.ts"
 import { statOf } from "./disk.ts"
-import { grouped } from "./model.ts"
 import { isInside, isPattern, isSystemFile } from "./paths.ts"
 
 function sharedTail(a: string, b: string): number {
@@ -30,7 +30,7 @@ export class Tree {
   ) {}
 
   named(name: string): readonly string[] {
-    this.#byName ??= grouped(this.files, (file) => file.slice(file.lastIndexOf("/") + 1))
+    this.#byName ??= groupBy(this.files, (file) => file.slice(file.lastIndexOf("/") + 1))
     return this.#byName.get(name) ?? []
   }
 

@@ -1,5 +1,6 @@
+import { groupBy } from "../../core/alerts/group.ts"
 import { counted, figure, listed, shortened } from "../../core/words.ts"
-import { distinct, grouped, type Place } from "../../scan/model.ts"
+import { distinct, type Place } from "../../scan/model.ts"
 import type { JobReport, ScanReport } from "../../scan/report.ts"
 import { type Cell, table } from "./table.ts"
 import { paint, printable } from "./terminal.ts"
@@ -53,7 +54,7 @@ function jobLines(
 }
 
 export function findingLines({ findings }: Pick<ScanReport, "findings">): string[] {
-  return [...grouped(findings, ({ code }) => code)].flatMap(([code, group]) =>
+  return [...groupBy(findings, ({ code }) => code)].flatMap(([code, group]) =>
     group.flatMap((finding, index) => [
       ...table(
         [

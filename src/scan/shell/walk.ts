@@ -22,7 +22,7 @@ import { pathFrom, placesIn, UNKNOWN } from "../paths.ts"
 import type { Trail } from "../trail.ts"
 import { start } from "./start.ts"
 import { expand, expandParts, fields, type Scope } from "./words.ts"
-import { unwrapped, wrappedName } from "./wrappers.ts"
+import { stopgapIn, unwrapped, wrappedName } from "./wrappers.ts"
 
 const DEEPEST_CALL = 8
 const MOST_LOOP_TURNS = 20
@@ -168,7 +168,10 @@ export class ShellWalk {
     if (!isDeclaration && !this.#builtIn(name, args, place)) {
       const variables = Object.fromEntries([...this.#scope.variables, ...assigned])
       const inner = unwrapped(argv)
-      if (this.isScheduledLine) this.trail.wrappedAs ??= wrappedName(argv)
+      if (this.isScheduledLine) {
+        this.trail.wrappedAs ??= wrappedName(argv)
+        this.trail.startsStopgap ||= stopgapIn(argv) >= 0 || stopgapIn(inner) >= 0
+      }
       start(inner, this.trail, {
         ...place,
         cwd: this.#scope.cwd,
@@ -259,7 +262,7 @@ export class ShellWalk {
     const work = workIn(argv, place, this.isScheduledLine)
     if (!work) return
     this.#lastWork = work
-    if (this.isScheduledLine) this.trail.work ??= work.path
+    if (this.isScheduledLine && !this.#isAsking) this.trail.work ??= work.path
     this.#markers = this.#markers.filter((marker) => !this.trail.blame(earlyMarker(marker, work)))
   }
 }

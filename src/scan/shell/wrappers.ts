@@ -36,10 +36,15 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   "xvfb-run": { valued: "-s -n" },
 }
 
+/** Where Stopgap stands in a command that starts it, by itself or through node or npx. */
+export function stopgapIn(argv: readonly string[]): number {
+  return argv.slice(0, 2).findIndex((word) => /(^|\/)stopgap(\.cjs)?$/.test(word))
+}
+
 /** The name in `stopgap run NAME`, however Stopgap is started. */
 export function wrappedName(argv: readonly string[]): string | undefined {
-  const start = argv.findIndex((word) => /(^|\/)stopgap(\.cjs)?$/.test(word))
-  const run = start < 0 || start > 1 ? -1 : argv.indexOf("run", start)
+  const start = stopgapIn(argv)
+  const run = start < 0 ? -1 : argv.indexOf("run", start)
   return run < 0 ? undefined : argv[run + 1]
 }
 

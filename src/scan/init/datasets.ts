@@ -1,0 +1,129 @@
+import { basename, isAbsolute, join, parse } from "node:path"
+import { planFromObject } from "../../config/parse.ts"
+import { dayOf, spellDay } from "../../core/calendar.ts"
+import { explain } from "../../core/errors.ts"
+import { named } from "../../core/names.ts"
+import { proposeDate, proposeKey, proposeMaxAge, type SampledColumn } from "../../core/proposal.ts"
+import { type Duration, spellDuration } from "../../core/time.ts"
+import { counted } from "../../core/words.ts"
+import { pageOfRows } from "../../measure/rows.ts"
+import type { Setting } from "../../project.ts"
+import { statOf } from "../disk.ts"
+import { type Resource, type Scan, usesOf } from "../model.ts"
+import { isPattern, isPlumbing, isRecords, isVague, shown } from "../paths.ts"
+import { notableResources } from "../report.ts"
+
+const SAMPLE_ROWS = 20_000
+
+/** A config's keys in order, each with its value and perhaps a remark. */
+export type Fields = Readonly<Record<string, readonly [value: unknown, remark?: string]>>
+
+export interface Candidate extends Resource {
+  readonly path: string
+}
+
+/**
+ * The files and tables worth watching. A run is unproven when what it produces is not there, so an output that
+ * does not exist, and may be written only now and then, is left out unless something else reads it.
+ */
+export function candidatesOf(scan: Scan): Candidate[] {
+  const subjects = new Set(scan.findings.map(({ subject }) => subject))
+  return notableResources(scan).flatMap((resource) => {
+    const { name, path: found, table } = resource
+    if (!found || isVague(found) || isPlumbing(found) || !(isAbsolute(found) || scan.root)) return []
+    const path = isAbsolute(found) ? found : join(scan.root ?? "", found)
+    const writers = new Set(usesOf(resource, "writes").map(({ by }) => by.name))
+    const isShared = writers.size > 0 && usesOf(resource, "reads").some(({ by }) => !writers.has(by.name))
+    const isData =
+      table !== undefined ||
+      (!path.endsWith(".log") &&
+        (isRecords(path) || (writers.size > 0 && /\.(json|gz|sql|dump)$/.test(path))))
+    const isThere = statOf(path)?.isFile() || (isRecords(path) && writers.size > 0 && !isPattern(path))
+    return subjects.has(name) || (isShared && !statOf(path)?.isDirectory()) || (isData && isThere)
+      ? [{ ...resource, path }]
+      : []
+  })
+}
+
+export function datasetWish({ path, table }: Candidate): string {
+  return table ?? parse(basename(path).replaceAll("*", "")).name
+}
+
+async function sample(
+  setting: Setting,
+  fields: Fields,
+): Promise<{ total: number; columns: SampledColumn[] }> {
+  const entry = Object.fromEntries(Object.entries(fields).map(([key, [value]]) => [key, value]))
+  const { datasets } = planFromObject(
+    { datasets: { it: entry } },
+    { dir: setting.plan.dir, hostZone: setting.plan.timezone },
+  )
+  const { total, columns, rows } = await pageOfRows(setting, named("dataset", datasets, "it"), {
+    limit: SAMPLE_ROWS,
+  })
+  return { total, columns: columns.map((name) => ({ name, values: rows.map((row) => row[name] ?? null) })) }
+}
+
+function maxAge(step: Duration | undefined, wait: Duration | undefined): Fields {
+  const age = proposeMaxAge(step, wait)
+  return age
+    ? { max_age: [spellDuration(age), step ? "from the gaps between its dates" : "two runs of its producer"] }
+    : {}
+}
+
+async function fromRows(setting: Setting, source: Fields, wait: Duration | undefined): Promise<Fields> {
+  const [zone, now] = [setting.plan.timezone, setting.clock()]
+  const { total, columns } = await sample(setting, source)
+  if (total === 0)
+    return { ...source, rows: [{ min: 0 }, "it is empty now; remove this if it never should be"] }
+  const isWhole = total <= SAMPLE_ROWS
+  const date = proposeDate(columns, zone, now)
+  const key = proposeKey(columns)
+  return {
+    ...source,
+    ...(key && {
+      key: [
+        key,
+        `unique in ${isWhole ? "all" : "the first"} ${counted(Math.min(total, SAMPLE_ROWS), "row")}`,
+      ],
+    }),
+    ...(date && {
+      date: [date.column, isWhole ? `the newest is ${spellDay(dayOf(date.newest, zone))}` : undefined],
+    }),
+    ...maxAge(date?.step, wait),
+  }
+}
+
+async function withColumnNames(setting: Setting, source: Fields): Promise<Fields> {
+  const { columns } = await sample(setting, { ...source, header: [1] })
+  return {
+    ...source,
+    header: [columns.map((_, index) => `column${index + 1}`), "it has no header row; name these"],
+  }
+}
+
+/** A dataset's entry, with what its rows suggest. `wait` is the longest time between two runs of its producer. */
+export async function datasetFields(
+  setting: Setting,
+  { path, table }: Candidate,
+  wait: Duration | undefined,
+): Promise<{ fields: Fields; note?: string }> {
+  const location = shown(setting.plan.dir, path)
+  const source: Fields = table ? { sqlite: [location], table: [table] } : { file: [location] }
+  const unseen = { ...source, ...maxAge(undefined, wait) }
+  if (!statOf(path)) return { fields: unseen, note: isPattern(path) ? undefined : "It does not exist yet." }
+  if (!table && !isRecords(path) && !path.endsWith(".json")) return { fields: unseen }
+  try {
+    const fields = await fromRows(setting, source, wait).catch(async (error) => {
+      if (!/have no header/.test(explain(error))) throw error
+      return fromRows(setting, await withColumnNames(setting, source), wait)
+    })
+    return { fields }
+  } catch (error) {
+    const note = `Its rows could not be read: ${explain(error)}`
+    return {
+      fields: table ? unseen : { ...unseen, format: ["plain", "watches the file, and not its rows"] },
+      note,
+    }
+  }
+}
