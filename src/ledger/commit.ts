@@ -72,7 +72,11 @@ export function commitAll(
   }
 
   return store.transaction(async (tx) => {
-    const stored = await jobStates.lock(tx, [...jobs.keys()])
+    // Earlier names too, because taking locks in two steps could deadlock.
+    const stored = await jobStates.lock(
+      tx,
+      [...jobs.values()].flatMap(({ name, was }) => [name, ...was]),
+    )
     await adoptEarlierNames(tx, jobs.values(), stored)
     const recorded = await recordedOutcomes(
       tx,

@@ -8,11 +8,11 @@ import { commitAll, type Submission } from "./commit.ts"
 import { importSpool } from "./spool.ts"
 import { jobStates, withRememberedJobs } from "./states.ts"
 
-function overdueEvents(job: JobPlan, states: ReadonlyMap<string, JobState>, now: number): Submission[] {
+function overdueEvents(project: Project, job: JobPlan, states: ReadonlyMap<string, JobState>): Submission[] {
   const state = states.get(job.name)
   const awaitsRename = state?.lastPlace === undefined && job.was.some((name) => states.has(name))
   const seen = isSeen(job, state) && !awaitsRename ? [] : [{ kind: "seen" as const }]
-  return [...seen, ...abandonedRuns(job, state ?? {}, now)].map((event) => ({ job, event }))
+  return [...seen, ...abandonedRuns(project, job, state ?? {})].map((event) => ({ job, event }))
 }
 
 /**
@@ -23,8 +23,7 @@ export async function settle(project: Project): Promise<Map<string, JobState>> {
   await importSpool(project)
   const states = await jobStates.all(project.store)
   const jobs = Object.values(withRememberedJobs(project.plan, states).jobs)
-  const now = project.clock()
-  const submissions = jobs.flatMap((job) => overdueEvents(job, states, now))
+  const submissions = jobs.flatMap((job) => overdueEvents(project, job, states))
   if (submissions.length === 0) return states
   await commitAll(project, submissions)
   return jobStates.all(project.store)

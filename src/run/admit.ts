@@ -79,7 +79,7 @@ async function recordStart(occasion: Occasion, run: RunStart, version: string | 
   const applied = await recorder.record({ kind: "started", run, holder, gate, claim: request.claim, version })
   if (applied.refused !== "busy") return applied
 
-  const lost = abandonedRuns(job, applied.state, recorder.project.clock())
+  const lost = abandonedRuns(recorder.project, job, applied.state)
   for (const event of lost) await recorder.record(event)
   return lost.length > 0 ? recordStart(occasion, run, version) : applied
 }
@@ -91,6 +91,8 @@ export async function admit(occasion: Occasion): Promise<Admission> {
   const start = newStart(recorder, request)
   const { state, run, passage, refused } = await recordStart(occasion, start, version)
 
+  // Only the store can say whose slot it is. It stays due, and is started once the store is back.
+  if (recorder.trouble && request.claim) return { ended: {} }
   if (recorder.trouble && needsStoredState(job)) {
     await failAtOnce(occasion, start, { kind: "unstartable", code: 126, cause: "the store was out of reach" })
     throw new StateUnavailable(

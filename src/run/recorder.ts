@@ -54,6 +54,7 @@ export class Recorder {
   async close(): Promise<string | undefined> {
     if (!this.trouble) return undefined
     await this.project.store.close()
+    if (this.unsaved.length === 0) return this.trouble
     try {
       spool(
         this.project,

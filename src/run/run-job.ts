@@ -1,4 +1,6 @@
+import { StopgapError } from "../core/errors.ts"
 import type { JobPlan } from "../core/plan/job.ts"
+import { hostName } from "../host/machine.ts"
 import { pause } from "../host/pause.ts"
 import type { Project } from "../project.ts"
 import { admit, newStart, type Occasion, shouldWait } from "./admit.ts"
@@ -46,6 +48,11 @@ async function runWhenFree(occasion: Occasion): Promise<Performed> {
  * lock → gate → record start → work → audit → sync → audit after_sync → commit → stamp.
  */
 export async function runJob(project: Project, job: JobPlan, request: RunRequest): Promise<RunResult> {
+  if (job.host !== undefined && job.host !== hostName())
+    throw new StopgapError(
+      `${job.name} runs only on ${job.host}, and this is ${hostName()}.`,
+      "Run it there, or set STOPGAP_HOST if this machine goes by that name.",
+    )
   const steps = stepsOf(project.plan, job, request.steps)
   const recorder = new Recorder(project, job)
   try {

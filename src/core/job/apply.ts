@@ -17,8 +17,8 @@ export function isSeen(job: JobPlan, state: JobState | undefined): boolean {
   return state?.watched?.schedule === scheduleSignature(job)
 }
 
-function applyLost(job: JobPlan, before: JobState, open: OpenRun, reason: string): Applied {
-  const state = withoutOpen(before, open.start.id)
+function applyLost(job: JobPlan, before: JobState, open: OpenRun, reason: string, now: Instant): Applied {
+  const state: JobState = { ...withoutOpen(before, open.start.id), givenUp: open.holder && { open, at: now } }
   // Work that was saved is not lost: only its sync is left to do.
   const pending = state.pending?.runId === open.start.id ? { ...state.pending, reason } : undefined
   const run = {
@@ -50,7 +50,8 @@ function applyToOpenRun(
     case "versioned":
       return underVersion(job, state, event.version, now)
     case "lost":
-      return applyLost(job, state, open, event.reason)
+      if (event.leaseUntil !== open.holder?.leaseUntil) return { state, refused: "busy" }
+      return applyLost(job, state, open, event.reason, now)
   }
 }
 
@@ -62,6 +63,13 @@ function refusalOf(event: JobEvent, recorded: Outcome | undefined): Applied["ref
   return event.run.trigger === "ping" ? undefined : "fenced"
 }
 
+/** A plain job that ended while it still held its lock, but could only spool its record, was never lost. */
+function reopened(job: JobPlan, { givenUp, ...state }: JobState, event: JobEvent): JobState | undefined {
+  if (event.kind !== "finished" || !event.isLate || job.cursor || job.oncePer) return undefined
+  if (givenUp?.open.start.id !== event.run.id || event.finishedAt > givenUp.at) return undefined
+  return { ...state, open: [...(state.open ?? []), givenUp.open] }
+}
+
 /** The one function that decides what an event does to a job. */
 export function apply(
   job: JobPlan,
@@ -70,6 +78,8 @@ export function apply(
   now: Instant,
   recorded?: Outcome,
 ): Applied {
+  const vindicated = stored.givenUp && reopened(job, stored, event)
+  if (vindicated) return apply(job, vindicated, event, now, "running")
   const refused = refusalOf(event, recorded)
   if (refused) return { state: stored, refused }
   // An event from the spool carries the job as it was then, whose schedule may since have changed.

@@ -47,7 +47,8 @@ export type JobEvent =
   /** The cursor's version became known during the work, in time for `on_mismatch: reset` to apply. */
   | { readonly kind: "versioned"; readonly runId: string; readonly version: string }
   | { readonly kind: "overlapped"; readonly run: RunStart; readonly claim?: Claim; readonly isLate?: boolean }
-  | { readonly kind: "lost"; readonly runId: string; readonly reason: string }
+  /** `leaseUntil` is the lease as it was seen; one that has been renewed since is not lost. */
+  | { readonly kind: "lost"; readonly runId: string; readonly reason: string; readonly leaseUntil?: Instant }
   | { readonly kind: "seen" }
   | { readonly kind: "remembered"; readonly flags: string }
   | { readonly kind: "upstream-ok"; readonly job: string }

@@ -61,6 +61,8 @@ export interface JobState {
   /** A schedule counts from when it was first seen. */
   readonly watched?: { readonly schedule: string; readonly since: Instant }
   readonly open?: readonly OpenRun[]
+  /** The held run that was last given up as lost, and when. */
+  readonly givenUp?: { readonly open: OpenRun; readonly at: Instant }
   readonly lastPlace?: number
   /** Oldest first. An overlap is not a start. */
   readonly recentStarts?: readonly Instant[]
