@@ -1,14 +1,9 @@
 import { own, suggestion } from "../core/names.ts"
+import { referencesOf } from "../core/plan/dataset.ts"
 import type { Plan } from "../core/plan/plan.ts"
 import type { ConfigProblem, KeyPath } from "./problem.ts"
 
 type Section = "jobs" | "datasets" | "channels"
-
-/** "nas-kinds.name" → "nas-kinds". Dataset and column names may both hold dots, so the known name decides. */
-function datasetOf(plan: Plan, reference: string): string {
-  const known = Object.keys(plan.datasets).filter((name) => reference.startsWith(`${name}.`))
-  return known.sort((a, b) => b.length - a.length)[0] ?? reference.replace(/\.[^.]*$/, "")
-}
 
 function unknownNames(plan: Plan): ConfigProblem[] {
   const problems: ConfigProblem[] = []
@@ -40,12 +35,13 @@ function unknownNames(plan: Plan): ConfigProblem[] {
     expect("channels", at("wake"), job.wake)
     expect("channels", at("notify"), ownChannels(job.notify))
   }
+  const datasetNames = Object.keys(plan.datasets)
   for (const dataset of Object.values(plan.datasets)) {
     const at = (...keys: string[]): KeyPath => ["datasets", dataset.name, ...keys]
     expect("datasets", at("mirrors"), dataset.mirrors)
     expect("channels", at("notify"), ownChannels(dataset.notify))
-    for (const [column, target] of Object.entries(dataset.references)) {
-      expect("datasets", at("references", column), datasetOf(plan, target))
+    for (const reference of referencesOf(dataset, datasetNames)) {
+      expect("datasets", at("references", reference.column), reference.dataset)
     }
   }
   for (const reader of Object.values(plan.readers))
@@ -68,6 +64,17 @@ function clashingRenames(plan: Plan): ConfigProblem[] {
         ]
       }),
     )
+  })
+}
+
+function sharedPingIds(plan: Plan): ConfigProblem[] {
+  const owners = new Map<string, string>()
+  return Object.values(plan.jobs).flatMap(({ name, pingId }) => {
+    if (pingId === undefined) return []
+    const other = owners.get(pingId)
+    owners.set(pingId, name)
+    const message = `jobs.${name}.ping_id is also that of ${other}. Give each job its own.`
+    return other === undefined ? [] : [{ path: ["jobs", name, "ping_id"], message }]
   })
 }
 
@@ -98,5 +105,5 @@ function afterLoops(plan: Plan): ConfigProblem[] {
 
 /** What the schema cannot see: names that must exist elsewhere in the config. */
 export function referenceProblems(plan: Plan): ConfigProblem[] {
-  return [...unknownNames(plan), ...clashingRenames(plan), ...afterLoops(plan)]
+  return [...unknownNames(plan), ...clashingRenames(plan), ...sharedPingIds(plan), ...afterLoops(plan)]
 }

@@ -8,6 +8,7 @@ const COMMAND_KEYS = new Set(["run", "sync", "syncedIf", "versionFrom", "command
 const CAPABILITY_KEYS = new Set([
   "heartbeat",
   "pingId",
+  "pingKey",
   "webhook",
   "ntfy",
   "slack",

@@ -21,6 +21,8 @@ export interface Fifo {
 const CHUNK_BYTES = 64 * 1024
 /** All that a pipe can hold: Linux's default for pipe-max-size. */
 const LARGEST_PIPE_BYTES = 2 ** 20
+/** A child that ends sooner has its output read in one go, which spares it the cost of a socket. */
+const UNWATCHED_MS = 5
 const SYSTEM_PATH = { PATH: `/usr/bin:/bin:${process.env.PATH}` }
 
 /** The number of bytes, 0 at the end, or undefined while a writer is still there but silent. */
@@ -68,40 +70,55 @@ export function openFifo(path: string): Fifo {
   const readEnd = openReadEnd(path, buffer)
   const writeEnd = openSync(path, constants.O_WRONLY)
   let consume: Consumer
-  let socket: Socket
   let consuming: Promise<unknown> | undefined
-  let isDraining = false
+  let socket: Socket | undefined
+  let cancelWatch: () => void
+  let state: "flowing" | "draining" | "closed" = "flowing"
+
+  const close = (): void => {
+    if (socket) socket.destroy()
+    else if (state !== "closed") closeSync(readEnd)
+    state = "closed"
+  }
 
   const onChunk = (bytes: number): boolean => {
     consuming = consume(buffer.subarray(0, bytes))?.then((isWanted) => {
       // Closing gives the child the SIGPIPE that it would have got without us.
-      if (!isWanted) socket.destroy()
-      else if (!isDraining) socket.resume()
+      if (!isWanted) close()
+      else if (state === "flowing") socket?.resume()
     })
     return consuming === undefined
   }
 
+  const watch = (): Socket => {
+    const options = { fd: readEnd, readable: true, writable: false, onread: { buffer, callback: onChunk } }
+    socket ??= new Socket(options)
+    state = "flowing"
+    return socket.resume()
+  }
+
+  const isClosed = (): boolean => state === "closed" || socket?.destroyed === true
+
   /** Resolves to whether the end has come. However slow the consumer, all that is in the pipe now reaches it. */
   const takeWhatIsThere = async (): Promise<boolean> => {
-    isDraining = true
-    socket.pause()
+    if (state === "flowing") state = "draining"
+    socket?.pause()
     await consuming
     for (let taken = 0; taken <= LARGEST_PIPE_BYTES; ) {
-      const bytes = socket.destroyed ? 0 : readNow(readEnd, buffer)
+      const bytes = isClosed() ? 0 : readNow(readEnd, buffer)
       if (!bytes) return bytes === 0
       onChunk(bytes)
       await consuming
       taken += bytes
     }
-    return false
+    return isClosed()
   }
 
   /** A `tee` behind the child may take a moment longer than the child. */
   const awaitEnd = (): Promise<void> =>
     new Promise((resolve) => {
-      isDraining = false
       const cancel = after(DRAIN, resolve)
-      socket.resume().once("close", () => resolve(cancel()))
+      watch().once("close", () => resolve(cancel()))
     })
 
   return {
@@ -109,19 +126,15 @@ export function openFifo(path: string): Fifo {
     start(consumer) {
       consume = consumer
       closeSync(writeEnd)
-      socket = new Socket({
-        fd: readEnd,
-        readable: true,
-        writable: false,
-        onread: { buffer, callback: onChunk },
-      } as object)
+      cancelWatch = after(UNWATCHED_MS, watch)
     },
     async drain(onward) {
+      cancelWatch()
       if (!(await takeWhatIsThere())) {
         await awaitEnd()
         if (!(await takeWhatIsThere())) handOver(path, readEnd, onward)
       }
-      socket.destroy()
+      close()
     },
   }
 }

@@ -18,6 +18,8 @@ import { cursorDecisions, jobStates } from "./states.ts"
 export interface Submission {
   readonly job: JobPlan
   readonly event: JobEvent
+  /** Fits the event to the job's state, once that is locked. */
+  readonly fit?: (state: JobState) => JobEvent
 }
 
 interface Changes {
@@ -38,8 +40,9 @@ function fold(
   now: Instant,
 ): Changes {
   const changes: Changes = { results: [], states: new Map(), runs: new Map(), messages: [], decisions: [] }
-  const step = ({ job, event }: Submission): Applied => {
+  const step = ({ job, event: given, fit }: Submission): Applied => {
     const before = changes.states.get(job.name) ?? stored.get(job.name) ?? {}
+    const event = fit?.(before) ?? given
     const id = runIdOf(event) ?? ""
     const applied = apply(job, before, event, now, changes.runs.get(id)?.run.outcome ?? recorded.get(id))
     const { state, run, output, messages = [], cursorDecision } = applied

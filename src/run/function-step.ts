@@ -1,5 +1,6 @@
 import { type Ending, SUCCESS } from "../core/ending.ts"
 import { explain } from "../core/errors.ts"
+import type { Duration } from "../core/time.ts"
 import { after } from "../host/pause.ts"
 import { signalEnding } from "../host/shell.ts"
 import type { Step, StepContext } from "./step.ts"
@@ -17,6 +18,7 @@ export function functionStep(body: (context: StepContext) => unknown): Step {
       settle(ending)
       stop.abort()
     }
+    const timeOut = (limit: Duration): void => abandon({ kind: "timed-out", after: limit })
     const onAbort = (): void => abandon(signalEnding("SIGTERM"))
     const confirmHold = async (): Promise<void> => {
       stop.signal.throwIfAborted()
@@ -25,16 +27,15 @@ export function functionStep(body: (context: StepContext) => unknown): Step {
 
     if (context.signal.aborted) return signalEnding("SIGTERM")
     context.signal.addEventListener("abort", onAbort)
-    const cancelTimeout = timeout
-      ? after(timeout, () => abandon({ kind: "timed-out", after: timeout }))
-      : undefined
+    const began = performance.now()
+    const cancelTimeout = timeout ? after(timeout, () => timeOut(timeout)) : undefined
     try {
       return await new Promise<Ending>((resolve, reject) => {
         settle = resolve
-        Promise.resolve(body({ ...context, signal: stop.signal, confirmHold })).then(
-          () => resolve(SUCCESS),
-          reject,
-        )
+        // A function that keeps the event loop busy ends before the timer gets its turn.
+        const finish = (): void =>
+          timeout && performance.now() - began > timeout ? timeOut(timeout) : resolve(SUCCESS)
+        Promise.resolve(body({ ...context, signal: stop.signal, confirmHold })).then(finish, reject)
       })
     } catch (error) {
       return { kind: "threw", cause: explain(error) }

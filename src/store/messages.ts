@@ -38,7 +38,7 @@ export async function queueMessages(
     channel,
     id,
     kind,
-    body: body.replaceAll("\0", "\uFFFD"), // PostgreSQL refuses NUL, and SQLite stops reading at it.
+    body,
     details: JSON.stringify(details ?? {}),
     state: "pending",
     created_at: now,

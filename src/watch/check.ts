@@ -1,3 +1,4 @@
+import { sortFindings } from "../core/finding.ts"
 import { own } from "../core/names.ts"
 import type { Project } from "../project.ts"
 import { checkNames, findingsAbout } from "./status.ts"
@@ -22,5 +23,10 @@ export async function check(
   await lookAtDatasets(project, names)
   const { plan, findings } = await survey(project)
   checkNames(plan, names)
-  return { findings: findingsAbout(findings, names).map(findingView) }
+  // A copy that could not be held against its source has not been found good.
+  const sources = names.flatMap((name) => own(plan.datasets, name)?.mirrors ?? [])
+  const ofSources = findings.filter(({ code, subject }) => code === "unreadable" && sources.includes(subject))
+  return {
+    findings: sortFindings([...new Set([...findingsAbout(findings, names), ...ofSources])]).map(findingView),
+  }
 }

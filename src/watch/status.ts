@@ -11,6 +11,7 @@ import type { DatasetPlan } from "../core/plan/dataset.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import type { Plan } from "../core/plan/plan.ts"
 import { isoTime } from "../core/time.ts"
+import type { NodeStatus } from "./nodes.ts"
 import type { Survey } from "./survey.ts"
 import { type CursorView, cursorView, type FindingView, findingView } from "./views.ts"
 
@@ -51,6 +52,8 @@ export interface Status {
   readonly lastSweepAt: string | null
   readonly jobs: readonly JobStatus[]
   readonly datasets: readonly DatasetStatus[]
+  /** The `serve` processes that share a PostgreSQL store. */
+  readonly nodes: readonly NodeStatus[]
   readonly findings: readonly (FindingView & { readonly withAges: string; readonly since: string | null })[]
 }
 
@@ -137,6 +140,7 @@ export function statusOf(survey: Survey, names: readonly string[] = []): Status 
     datasets: Object.values(plan.datasets)
       .filter(isWanted)
       .map((dataset) => datasetStatus(survey, dataset)),
+    nodes: survey.nodes,
     findings: findingsAbout(survey.findings, names).map((finding) => ({
       ...findingView(finding),
       withAges: finding.withAges ?? finding.sentence,

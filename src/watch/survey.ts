@@ -3,13 +3,15 @@ import { deriveFindings, type World } from "../core/findings.ts"
 import type { Instant } from "../core/time.ts"
 import { settle } from "../ledger/settle.ts"
 import { withRememberedJobs } from "../ledger/states.ts"
-import { datasetStates } from "../measure/states.ts"
+import { adoptEarlierDatasetNames, datasetStates } from "../measure/states.ts"
 import type { Project } from "../project.ts"
 import { outboxBacklog } from "../store/backlog.ts"
 import { LAST_SWEEP, sweeps } from "../store/sweeps.ts"
+import { listNodes, type NodeStatus } from "./nodes.ts"
 
 export interface Survey extends World {
   readonly now: Instant
+  readonly nodes: readonly NodeStatus[]
   readonly findings: readonly Finding[]
 }
 
@@ -17,6 +19,7 @@ export interface Survey extends World {
 export async function survey(project: Project): Promise<Survey> {
   const { store, configProblem } = project
   const jobs = await settle(project)
+  await adoptEarlierDatasetNames(project)
   const world: World = {
     plan: withRememberedJobs(project.plan, jobs),
     configProblem,
@@ -25,6 +28,7 @@ export async function survey(project: Project): Promise<Survey> {
     backlog: await outboxBacklog(store),
     sweep: await sweeps.get(store, LAST_SWEEP),
   }
+  const nodes = await listNodes(project)
   const now = project.clock()
-  return { ...world, now, findings: deriveFindings(world, now) }
+  return { ...world, now, nodes, findings: deriveFindings(world, now) }
 }

@@ -80,8 +80,7 @@ async function run(command: Command, name: string, argv: readonly string[], opti
   try {
     const ended = await wrap(project, name, argv, options).finally(() => project.store.close())
     if (ended?.outcome === "failed" && ended.signal) dieOf(ended.signal)
-    // All is written by now, and tearing Node down in order would take a further millisecond.
-    process.exit(ended ? exitCodeFor(ended) : 0)
+    process.exitCode = ended ? exitCodeFor(ended) : 0
   } catch (error) {
     if (!(error instanceof StateUnavailable)) throw error
     warn(explain(error))

@@ -103,6 +103,16 @@ export function datasetDetails(dataset: DatasetStatus, zone: Zone, now: Instant)
   return section(dataset.name, labelled(pairs, INDENT))
 }
 
+function nodeTable(nodes: Status["nodes"], now: Instant): string[] {
+  const tones = { up: "good", silent: "bad", stopped: "quiet" } as const
+  const rows = nodes.map(({ name, state, lastSeenAt }): Cell[] => [
+    name,
+    { text: state, tone: tones[state] },
+    `last seen ${ago(Date.parse(lastSeenAt), now)}`,
+  ])
+  return table(rows, { indent: INDENT })
+}
+
 export function overview(status: Status): string[] {
   if (status.jobs.length + status.datasets.length + status.findings.length === 0) {
     return [
@@ -116,5 +126,6 @@ export function overview(status: Status): string[] {
     ...findingsSection(status),
     ...section("Jobs", jobTable(status.jobs, now)),
     ...section("Datasets", datasetTable(status.datasets, now)),
+    ...section("Nodes", nodeTable(status.nodes, now)),
   ]
 }

@@ -28,6 +28,7 @@ export const config = z
     env_file: text.optional().describe("Variables for jobs and for ${NAME}."),
     retention: positiveDuration.prefault("90d").describe("How long runs and their output are kept."),
     heartbeat: text.optional().describe("A URL that is pinged after each good sweep."),
+    ping_key: text.optional().describe("The project's ping key from Healthchecks, for slug URLs."),
     digest: z.strictObject({ schedule: schedules, notify: names.optional() }).optional(),
     concurrency: wholeNumber(1).optional().describe("How many jobs the scheduler runs at once."),
     jobs: section(job.nullable().transform((entry) => entry ?? job.parse({}))),

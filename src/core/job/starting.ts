@@ -92,7 +92,9 @@ export function applyOverlapped(
   claim?: Claim,
   isLate?: boolean,
 ): Applied {
-  if (isClaimed(before, claim) || (claim && "after" in claim)) return { state: before, refused: "repeat" }
+  // A run that has the host's lock but is not yet on record may be starting for this very slot.
+  const staysDue = claim !== undefined && ("after" in claim || !heldRun(before))
+  if (staysDue || isClaimed(before, claim)) return { state: before, refused: "repeat" }
   const { state, open } = placed(withClaim(before, claim), start, isLate)
   return { state, run: { ...rowOf(job, open, "skipped", "overlap"), finishedAt: start.startedAt } }
 }

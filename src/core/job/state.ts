@@ -42,6 +42,8 @@ export interface PendingWork {
   readonly work: Work
   readonly since: Instant
   readonly reason?: string
+  /** Later work has taken its place on disk and failed the audit, so syncing alone would publish that. */
+  readonly isOverwritten?: boolean
 }
 
 /** The newest finished run that was not a skip. */
@@ -52,6 +54,8 @@ export interface LastRun {
   readonly reason?: string
   readonly startedAt: Instant
   readonly counts: Counts
+  /** The run whose work this one only synced. */
+  readonly resumed?: string
 }
 
 /** Everything that the rules need to know of a job, so that none of them reads its history. */

@@ -31,10 +31,7 @@ function countFaults(job: JobPlan, state: JobState, { evidence }: Work): string[
 
 function cursorFaults({ cursor: rule }: JobPlan, { cursor }: JobState, { evidence }: Work): string[] {
   if (!rule || evidence.cursor === undefined) return []
-  const fault =
-    evidence.version === undefined && cursor?.blocked
-      ? "it reported a cursor but no version"
-      : backwardsFault(rule.order, cursor?.value, evidence.cursor)
+  const fault = backwardsFault(rule.order, cursor?.value, evidence.cursor)
   return fault ? [fault] : []
 }
 
@@ -45,6 +42,9 @@ export function judgeWork(job: JobPlan, state: JobState, work: Work): Verdict {
     return { outcome: "blocked", reason: mismatchReason(state.cursor, versionOf(work)) }
   }
   if (!succeeded(ending)) return { outcome: "failed", reason: describeEnding(ending) }
+  if (job.cursor && state.cursor?.blocked && versionOf(work) === undefined) {
+    return { outcome: "blocked", reason: mismatchReason(state.cursor, state.cursor.blocked.version) }
+  }
   if (evidence.skipped && evidence.faults.length === 0)
     return { outcome: "skipped", reason: evidence.skipped }
   const faults = evidence.faults.length

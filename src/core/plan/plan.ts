@@ -26,6 +26,7 @@ export interface Plan extends AlertRules {
   readonly retention: Duration
   readonly notify: readonly string[]
   readonly heartbeat?: Template
+  readonly pingKey?: Template
   readonly digest?: DigestPlan
   /** How many jobs the scheduler runs at once. */
   readonly concurrency?: number
