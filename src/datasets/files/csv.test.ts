@@ -78,6 +78,7 @@ test("decimal commas do not pass for separators, and tell of the file's decimal 
 })
 
 test("one column stays one column", async () => {
+  expect((await read("Report\n\nid\n1\n2\n")).records).toEqual([{ id: "1" }, { id: "2" }])
   expect((await read("tags\na;b\nc;d\ne;f\n", { key: ["tags"] })).records).toHaveLength(3)
   expect((await read("name\nAda Lovelace\n\nTotal recall\n")).records).toHaveLength(2)
 })

@@ -46,8 +46,9 @@ export function causeOf(error: unknown): string {
 export function edgeOf(path: string, length: number): Buffer {
   const descriptor = openSync(path, "r")
   try {
-    const bytes = Buffer.allocUnsafe(Math.abs(length))
-    const start = length < 0 ? Math.max(0, fstatSync(descriptor).size + length) : 0
+    const { size } = fstatSync(descriptor)
+    const bytes = Buffer.allocUnsafe(Math.min(Math.abs(length), size))
+    const start = length < 0 ? size - bytes.length : 0
     return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, start))
   } finally {
     closeSync(descriptor)
@@ -124,9 +125,10 @@ export async function* textOf(input: Input, encoding?: string): AsyncGenerator<s
       throw trouble()
     }
   }
-  for await (const bytes of createReadStream(input.path, { highWaterMark: CHUNK })) {
-    yield decode(() => notText(input, encoding), bytes)
-  }
+  // With thousands of small files, a stream for each would take most of the time.
+  const head = edgeOf(input.path, CHUNK)
+  const chunks = head.length < CHUNK ? [head] : createReadStream(input.path, { highWaterMark: CHUNK })
+  for await (const bytes of chunks) yield decode(() => notText(input, encoding), bytes)
   yield decode(() => new CutOff(input, "inside its last character"))
 }
 

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util"
 import type { Cell } from "../../core/column.ts"
 import { findDate } from "../../core/spelling/dates.ts"
 import { type Input, linesOf } from "./input.ts"
@@ -14,7 +15,8 @@ export async function readLog(input: Input, { plan, collector }: Reading): Promi
   const findsTime = !names.includes("time") && time.isWanted
 
   for await (const lines of linesOf(input)) {
-    for (const line of lines) {
+    for (const written of lines) {
+      const line = written.includes("\x1b") ? stripVTControlCharacters(written) : written
       const match = line.trim() ? pattern.exec(line) : null
       if (!match) continue
       const cells: Cell[] = []

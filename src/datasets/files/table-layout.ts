@@ -74,6 +74,10 @@ function likelyHeader(rows: readonly Cells[]): number {
   const isIndexed = (row: Cells): boolean =>
     width === 2 && row.length === 2 && row[0] === "" && isFilled(row[1])
   const wide = rows.findIndex((row) => !isComment(row) && (filledCount(row) * 2 > width || isIndexed(row)))
+  const [gap = [], below = [], first = []] = rows.slice(wide + 1)
+  const isLoneTitle =
+    width === 1 && isBlank(gap) && !isBlank(below) && !below.some(isValue) && first.some(isValue)
+  if (isLoneTitle) return wide + 2
   const full = rows.findIndex(
     (row, index) => index >= wide && filledCount(row) >= width && !row.some(isValue),
   )
@@ -106,9 +110,10 @@ function headerIndex(rows: readonly Cells[], options: LayoutOptions, label: stri
 
 /** "kg" and "EUR" above columns of numbers, and nothing above the others. */
 function isUnitsRow(row: Cells = [], next: Cells = []): boolean {
-  const isUnit = (cell: string, index: number): boolean => !/\d/.test(cell) && isNumber(next[index] ?? "")
+  const isUnit = (cell: string, index: number): boolean =>
+    !/\d|^(n\/?a|null)$/i.test(cell) && isNumber(next[index] ?? "")
   const isUnitOrBlank = (cell: string, index: number): boolean => !isFilled(cell) || isUnit(cell, index)
-  return !isBlank(row) && !isFilled(row[0]) && row.every(isUnitOrBlank)
+  return !isBlank(row) && /^\s*(-|[[(].*[\])])?\s*$/.test(row[0] ?? "") && row.every(isUnitOrBlank)
 }
 
 /** Finds the table in the first rows of a file. */

@@ -41,7 +41,8 @@ test("Parquet keeps its types, and is refused when it is not whole", async () =>
 })
 
 test("a log has a row for each line, or for each that its pattern picks", async () => {
-  const log = "2026-08-03 09:00:00 loaded 124 rows\r\n\r\n  at import.py\n2026-08-04 09:00:00 loaded 7 rows"
+  const log =
+    "2026-08-03 09:00:00 loaded 124 rows\r\n\r\n  at import.py\n\x1b[32m2026-08-04 09:00:00\x1b[0m loaded 7 rows"
   expect((await readFile("a.log", log, { format: "lines" })).records).toHaveLength(3)
   expect((await readFile("a.log", log, { pattern: "loaded (?<rows>\\d+)" })).records).toMatchObject([
     { time: "2026-08-03 09:00:00", rows: "124" },
