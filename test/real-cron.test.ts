@@ -39,6 +39,7 @@ function isolated(box: Sandbox, script: string) {
     mount --bind spool /var/spool/cron
     mount -t tmpfs none /etc/cron.d
     mount -t tmpfs none /run
+    mount -t tmpfs none /dev/shm
     mount --bind "$PACKAGE" package
     mount --bind "$NODE" node
     as_user() (cd home && setpriv --reuid ${ID} --regid ${ID} --clear-groups env -i HOME="$PWD" PATH=/usr/bin:/bin "$@")

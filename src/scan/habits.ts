@@ -21,6 +21,7 @@ export interface Marker extends Place {
 const DURABLE = /^(git (push|commit)|rsync|scp|rclone|aws|gsutil|restic|borg)$/
 const FETCHES = /^(curl|wget|pg_dump|pg_dumpall|mysqldump|mariadb-dump|mongodump|psql|mysql|tar|git pull)$/
 const PING = /hc-ping|healthchecks|\/ping\b|cronitor|\/api\/push|ntfy|hooks\.slack|discord|telegram/
+const HOUSEKEEPING = /^(delete|deletefile|purge|rm|ls\w*|unlock|--version)$/
 const AFTERTHOUGHT = /notif|alert|clean|prune|ping|mail/i
 const MARKER =
   /(^|[-_.])(done|stamp|marker|success|complete|completed|finished|synced|ok|last[-_]?(run|sync|success|ok|backup|import|update)\w*)($|[-_.])/i
@@ -44,7 +45,10 @@ export function workIn(argv: readonly string[], place: Place, isScheduledLine: b
     }
   const title = name === "git" ? `git ${args.find((arg) => /^(push|commit|pull)$/.test(arg))}` : name
   const isStranger = isScheduledLine && !isKnownProgram(name) && !languageRunBy(name)
-  if (!(isStranger || DURABLE.test(title) || FETCHES.test(title)) || args.some((arg) => PING.test(arg)))
+  if (
+    !(isStranger || DURABLE.test(title) || FETCHES.test(title)) ||
+    args.some((arg) => PING.test(arg) || HOUSEKEEPING.test(arg))
+  )
     return undefined
   return { ...place, path: title, name: title, isDurable: DURABLE.test(title) }
 }

@@ -38,7 +38,7 @@ export function isVague(path: string): boolean {
 }
 
 export function isDataFile(path: string): boolean {
-  return DATA_FILE.test(path)
+  return DATA_FILE.test(path) && path !== "console.log"
 }
 
 /** Files of rows, as opposed to documents that may as well hold settings. */

@@ -30,10 +30,12 @@ const SETTINGS =
 const SYSTEM_DATA = /^\/(etc|var\/(log|lib|run)|run|usr|boot)\//
 const STARTER =
   /\.(service|ya?ml|conf|toml|ini|plist)$|\/(Dockerfile|Makefile|Procfile|justfile|rc\.local)[^/]*$/
-const RUN_ONCE = /setup|install|bootstrap|migrat|seed/i
+const RUN_ONCE = /setup|install|bootstrap|migrat|seed|upgrade|\d.*\.sql$/i
 /** Where one of these is, tables are written without any SQL to find. */
 const OBJECT_MAPPER =
   /\/(schema\.prisma|models?\.py|alembic\.ini|schema\.rb|artisan|(drizzle\.config|knexfile|ormconfig)\.\w+)$/
+const TABLE_BY_NAME =
+  /(?:table\w*|db|from|into|insert\w*|upsert|save\w*|knex)['"]?\s*(?:\(|=>?|:|\{\s*return)\s*['"]\w+['"]/gi
 const LIST_OR_DATED = /^\s*\[|\b20\d\d-\d\d-\d\d/
 const MOST_NEIGHBOURS = 200
 
@@ -44,6 +46,7 @@ export class Supplies {
   /** The folders and databases that jobs work in. */
   readonly #jobFolders: Set<string>
   readonly #hasObjectMapper: boolean
+  #tableNamings: Map<string, Place[]> | undefined
   #starters: string[] | undefined
   #neighbours: Map<string, string[]> | undefined
 
@@ -107,7 +110,9 @@ export class Supplies {
     if (isOwnFile || writers.some(({ by }) => by.kind !== "script" || RUN_ONCE.test(basename(by.name))))
       return { kind: "produced" }
     const place =
-      this.#otherWriter(resource, writers) ?? writers.map(({ by }) => this.#starterOf(by.name)).find(Boolean)
+      this.#otherWriter(resource, writers) ??
+      this.#namingOf(resource, writers) ??
+      writers.map(({ by }) => this.#starterOf(by.name)).find(Boolean)
     if (place) return { kind: "doubtful", place }
     if (writers[0]) return { kind: "unscheduled", writer: writers[0] }
     // A table has no name to search for in a script that is not here.
@@ -139,6 +144,23 @@ export class Supplies {
       ),
     )
     return [...suspects, ...this.#broad.filter((use) => covers(use, resource))].find((use) => !isKnown(use))
+  }
+
+  /** Where code gives a table's name by itself, as it does to a query builder. */
+  #namingOf({ table }: Resource, writers: readonly Use[]): Place | undefined {
+    if (!table) return undefined
+    this.#tableNamings ??= groupBy(
+      this.files
+        .filter((file) => languageOf(file))
+        .flatMap((file) =>
+          mentionsIn(file, this.disk.text(file) ?? "", TABLE_BY_NAME).map((mention) => ({
+            file,
+            ...mention,
+          })),
+        ),
+      ({ path }) => /(\w+)\W*$/.exec(path)?.[1]?.toLowerCase() ?? "",
+    )
+    return this.#tableNamings.get(table)?.find(({ file }) => !writers.some((writer) => writer.file === file))
   }
 
   /** Where something that does run names this script: a job, a server, a unit, a container or a makefile. */

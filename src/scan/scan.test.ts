@@ -46,6 +46,16 @@ describe("producers", () => {
     expect(found).toEqual(["no-producer shop.db:kinds app.py:4", "unscheduled shop.db:runbooks load.py:1"])
   })
 
+  test("a table that a query builder names, or that only a migration fills, is no finding", async () => {
+    const { found } = await scanned({
+      "schema.sql": "CREATE TABLE beds (id int); CREATE TABLE halls (id int);",
+      "updates/0_2.sql": "UPDATE halls SET id = 1",
+      "list.php": '<?php query("SELECT * FROM beds JOIN halls");',
+      "save.php": "<?php (new Table('beds'))->insert($row);",
+    })
+    expect(found).toEqual([])
+  })
+
   test.each([
     ["a program in another language names it", { "main.go": 'os.Create("daily.json")' }],
     ["a job writes files like it", { "read.py": 'open(f"{name}.json", "w")' }],

@@ -57,6 +57,8 @@ export function touchesOf(call: Call): Touch[] {
   if (/^(open|fopen|openSync)$/.test(name) || (name === "new" && owner === "File")) return opening(call)
   if (/^(write_text|write_bytes|touch)$/.test(name))
     return [{ mode: "writes", path: FILE_MODULE.test(owner) ? first : receiver }]
+  if (/^r?glob$/.test(name) && owner && !/^(glob|Dir)$/.test(owner))
+    return [{ mode: "reads", path: `${receiver}/${first}` }]
   if (/^(read_text|read_bytes)$/.test(name)) return [{ mode: "reads", path: receiver }]
   if (WRITES_FIRST.test(name) || (name === "write" && owner === "File"))
     return args.length ? [{ mode: "writes", path: first }] : []
