@@ -1,0 +1,51 @@
+import { Hono } from "hono"
+import { bodyLimit } from "hono/body-limit"
+import type { ContentfulStatusCode } from "hono/utils/http-status"
+import { explain, messageOf, StopgapError } from "../core/errors.ts"
+import { UnknownName } from "../core/names.ts"
+import { figure } from "../core/words.ts"
+import { checkHost, type Gate, loginRoutes, type NodeApp, requireToken } from "./access.ts"
+import { apiRoutes } from "./api/routes.ts"
+import { LARGEST_REQUEST_BYTES } from "./limits.ts"
+import type { Live } from "./live.ts"
+import { Refusal } from "./refusal.ts"
+
+const HEADERS = {
+  "cache-control": "no-store",
+  "referrer-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+}
+
+function statusOf(error: Error): ContentfulStatusCode {
+  if (error instanceof Refusal) return error.status
+  if (error instanceof UnknownName) return 404
+  if (!(error instanceof StopgapError)) return 500
+  // An error with a cause below it is the store's or the system's; any other is a rule's answer.
+  return error.cause === undefined ? 409 : 503
+}
+
+function refuseLargeBody(): never {
+  throw new Refusal(413, `The body is over the limit of ${figure(LARGEST_REQUEST_BYTES)} bytes.`)
+}
+
+/** Everything but pings. What is mounted after `requireToken` needs the token. */
+export function createApp(live: Live, gate: Gate): Hono<NodeApp> {
+  const app = new Hono<NodeApp>()
+  app.use(async (c, next) => {
+    await next()
+    for (const [name, value] of Object.entries(HEADERS)) if (!c.res.headers.has(name)) c.header(name, value)
+  })
+  app.use(checkHost(gate), bodyLimit({ maxSize: LARGEST_REQUEST_BYTES, onError: refuseLargeBody }))
+  app.route("/", loginRoutes(gate))
+  app.use(requireToken(gate))
+  app.route("/", apiRoutes(live))
+
+  app.onError((error, c) => {
+    const status = statusOf(error)
+    if (status >= 500) live.warn(`Cannot answer ${c.req.method} ${c.req.path}: ${explain(error)}`)
+    const redact = live.project().secrets.redactor()
+    const next = error instanceof StopgapError && error.next ? redact(error.next) : null
+    return c.json({ error: redact(messageOf(error)), next }, status)
+  })
+  return app
+}

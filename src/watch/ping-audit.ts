@@ -1,0 +1,48 @@
+import type { Setback } from "../core/job/event.ts"
+import type { JobState } from "../core/job/state.ts"
+import { judgeWork } from "../core/job/verdict.ts"
+import { finishOf, type PingReport } from "../core/ping.ts"
+import type { JobPlan } from "../core/plan/job.ts"
+import { byCodePoint } from "../core/words.ts"
+import { commit } from "../ledger/commit.ts"
+import { jobStates } from "../ledger/states.ts"
+import type { Project } from "../project.ts"
+import { auditDatasets } from "../run/audit.ts"
+import { writeStamp } from "../run/stamp.ts"
+import { unauditedPings } from "../store/pings.ts"
+import { afterRun } from "./after-run.ts"
+
+async function setbackOf(
+  project: Project,
+  job: JobPlan,
+  state: JobState,
+  report: PingReport,
+): Promise<Setback | undefined> {
+  const { run, work } = finishOf(report, state)
+  if (judgeWork(job, state, work).outcome !== "ok") return undefined
+  const setback =
+    (await auditDatasets(project, job, run, "work")) ?? (await auditDatasets(project, job, run, "sync"))
+  return setback && { ...setback, reason: project.secrets.redactor()(setback.reason) }
+}
+
+async function auditPing(project: Project, job: JobPlan, report: PingReport): Promise<void> {
+  const before = (await jobStates.get(project.store, job.name)) ?? {}
+  const setback = await setbackOf(project, job, before, report)
+  const { state, run, answered } = await commit(project, job, {
+    ...finishOf(report, before),
+    setback,
+    isLate: true,
+  })
+  if (run && answered) writeStamp(project.plan, job, state, run)
+  await afterRun(project, { job, state, isSpooled: false })
+}
+
+/** Audits the datasets of the runs that pings have reported, and commits those runs. Doing one twice is harmless. */
+export async function auditPings(project: Project): Promise<void> {
+  const waiting = [...(await unauditedPings.all(project.store))].sort(([a], [b]) => byCodePoint(a, b))
+  for (const [key, { job: name, report }] of waiting) {
+    const job = Object.values(project.plan.jobs).find((job) => job.name === name || job.was.includes(name))
+    if (job) await auditPing(project, job, report)
+    await unauditedPings.remove(project.store, [key])
+  }
+}
