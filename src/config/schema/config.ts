@@ -16,8 +16,8 @@ function section<Entry extends z.ZodType>(entry: Entry) {
 }
 
 const reader = z.strictObject({
-  kind: choice(["screen", "script", "person"]).default("script"),
-  reads: names,
+  kind: choice(["screen", "script", "person"]).default("script").describe("What sort of reader it is."),
+  reads: names.describe("The datasets that it depends on."),
 })
 
 export const config = z
@@ -29,7 +29,13 @@ export const config = z
     retention: positiveDuration.prefault("90d").describe("How long runs and their output are kept."),
     heartbeat: text.optional().describe("A URL that is pinged after each good sweep."),
     ping_key: text.optional().describe("The project's ping key from Healthchecks, for slug URLs."),
-    digest: z.strictObject({ schedule: schedules, notify: names.optional() }).optional(),
+    digest: z
+      .strictObject({
+        schedule: schedules.describe("When to send it."),
+        notify: names.optional().describe("Default: the top-level notify."),
+      })
+      .optional()
+      .describe("A regular summary of every job."),
     concurrency: wholeNumber(1).optional().describe("How many jobs the scheduler runs at once."),
     jobs: section(job.nullable().transform((entry) => entry ?? job.parse({}))),
     datasets: section(dataset),

@@ -47,17 +47,17 @@ const count = z
       )
       .optional()
       .describe("A regular expression over the job's output; its first group is the number."),
-    take: choice(["last", "sum"]).default("last"),
+    take: choice(["last", "sum"]).default("last").describe("Which number counts when there are several."),
   })
   .refine(({ min, max }) => !(min !== undefined && max !== undefined && min > max), "has a min above its max")
   .transform(camelKeys)
 
 const cursor = z
   .strictObject({
-    order: choice(["integer", "timestamp", "text", "opaque"]),
-    version: text.optional(),
-    version_from: command.optional(),
-    on_mismatch: choice(["stop", "reset"]).default("stop"),
+    order: choice(["integer", "timestamp", "text", "opaque"]).describe("How two cursors compare."),
+    version: text.optional().describe("The version, where it is fixed."),
+    version_from: command.optional().describe("A command that prints the version."),
+    on_mismatch: choice(["stop", "reset"]).default("stop").describe("What to do when the version changes."),
   })
   .refine((rule) => !(rule.version && rule.version_from), "sets version and version_from; keep one")
   .transform(camelKeys)
@@ -66,38 +66,50 @@ const fields = z.strictObject({
   ...inheritedFields,
   was,
   run: command.optional().describe("A string goes to sh -c; a list is argv."),
-  copy: z.strictObject({ from: name, to: name }).optional().describe("Copy one dataset to another."),
+  copy: z
+    .strictObject({ from: name.describe("The source dataset."), to: name.describe("The dataset to write.") })
+    .optional()
+    .describe("Copy one dataset to another."),
   schedule: schedules.default([]).describe("When Stopgap starts it: cron, 'every 5m' or OnCalendar."),
   expected: schedules.default([]).describe("When something else starts it."),
   after: names.default([]).describe("Start it when this job ends ok."),
   grace: duration.optional().describe("How late a start may be. Default: 10m, at most one interval."),
-  timeout: positiveDuration.optional(),
-  retries: wholeNumber(0).default(0),
+  timeout: positiveDuration.optional().describe("End the job, and all that it started, after this long."),
+  retries: wholeNumber(0).default(0).describe("Further attempts after failed work or a failed sync."),
   retry_delay: duration.optional().describe("The pause before each retry. Default: 1s."),
   retry_every: positiveDuration.optional().describe("Rerun it this often until its period is final."),
-  reads: names.default([]),
-  produces: names.default([]),
+  reads: names.default([]).describe("Datasets that it reads."),
+  produces: names.default([]).describe("Datasets that it writes. They are audited after each run."),
   counts: z
     .record(
       z.string().regex(/^\S{1,100}$/),
       count.nullable().transform((rule) => rule ?? count.parse({})),
     )
-    .default({}),
+    .default({})
+    .describe("Numbers that each run must report, by name."),
   log: text.optional().describe("A path or glob; what the job appends there is read like its output."),
-  fail_if: pattern.optional(),
-  skip_if: pattern.optional(),
-  once_per: choice(["hour", "day", "week", "month"]).optional(),
+  fail_if: pattern.optional().describe("A line of output that makes the run unproven."),
+  skip_if: pattern.optional().describe("A line of output that makes the run a skip."),
+  once_per: choice(["hour", "day", "week", "month"])
+    .optional()
+    .describe("Skip further runs once the period is final."),
   final_after: parsedText(parseCutoff, 'a time such as "07:00"')
     .optional()
     .describe("Work begun earlier is provisional."),
-  placeholder: z.strictObject({ file: text, contains: text }).optional(),
+  placeholder: z
+    .strictObject({
+      file: text.describe("The file that the job writes."),
+      contains: text.describe("Text that marks it as a placeholder."),
+    })
+    .optional()
+    .describe("How to tell a result with nothing real in it."),
   sync: command.optional().describe("The durable step, run after the audit."),
   synced_if: command.optional().describe("Exits 0 when nothing needs syncing."),
-  cursor: cursor.optional(),
+  cursor: cursor.optional().describe("Keep a cursor for it, with the version that it was read under."),
   stamp: text.optional().describe("A JSON file, rewritten whenever the source answered."),
   wake: name.optional().describe("A channel that gets the output when there is something new."),
   by: text.optional().describe("The person who does this step."),
-  stand_in: text.optional(),
+  stand_in: text.optional().describe("A second person who can do it."),
   host: text.optional().describe("The only machine that may run it."),
   ping_id: text.optional().describe("The UUID or push token that it had in Healthchecks or Uptime Kuma."),
 })

@@ -84,8 +84,8 @@ export const command = z.union(
 
 /** A volume rule's keys. `max_change` is "25%", a share such as 0.25, or a count from 1 up. */
 export const volumeFields = {
-  min: number.optional(),
-  max: number.optional(),
+  min: number.optional().describe("The least that is allowed."),
+  max: number.optional().describe("The most that is allowed. It replaces the learned rule."),
   max_change: parsedText((written) => {
     const amount = Number(written.replace(/\s*%$/, ""))
     if (!(amount >= 0)) return undefined
@@ -93,7 +93,11 @@ export const volumeFields = {
     return amount > 0 && amount < 1
       ? { amount: Number((amount * 100).toPrecision(12)), unit: "percent" as const }
       : { amount, unit: "count" as const }
-  }, 'a share such as "25%", or a count').optional(),
+  }, 'a share such as "25%", or a count')
+    .optional()
+    .describe(
+      'The most that it may differ from the last accepted value: "25%", or a count. It replaces the learned rule.',
+    ),
 }
 
 /** The keys that jobs and datasets share with the top level, whose values they inherit. */
