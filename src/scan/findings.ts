@@ -15,13 +15,14 @@ import {
   type Use,
   usesOf,
 } from "./model.ts"
-import { isPlumbing, isVague, shown, shownPlace } from "./paths.ts"
+import { isDataFile, isPlumbing, isVague, shown, shownPlace } from "./paths.ts"
 import { keeperOf, lastCommitAt } from "./people.ts"
 import type { Supplies } from "./producers.ts"
 
 /** GitHub turns off the schedules of a public repository after 60 days without activity. */
 const IDLE_LIMIT_DAYS = 60
 const IDLE_WARNING_DAYS = 50
+const PUBLISHED = /\.(html?|md|png|svg|jpe?g|pdf|ics|rss|prom|gz)$/i
 const MOST_NAMED = 4
 
 export interface Judged {
@@ -41,6 +42,13 @@ function spellUses(root: string | undefined, uses: readonly Use[]): string {
   return listed(names, MOST_NAMED)
 }
 
+/** Data, a page or a picture, and not a program, a folder or a setting that a job puts in place. */
+function isOutput({ path = "", table }: Resource): boolean {
+  return (
+    table !== undefined || (!isVague(path) && !isPlumbing(path) && (isDataFile(path) || PUBLISHED.test(path)))
+  )
+}
+
 function secondReader(root: string | undefined, resource: Resource): Flaw | undefined {
   const writer = usesOf(resource, "writes").find(({ by }) => by.kind === "job")
   const readers = distinct(
@@ -50,8 +58,7 @@ function secondReader(root: string | undefined, resource: Resource): Flaw | unde
   const outsider = readers.findLast(
     ({ file }) => !usesOf(resource, "writes").some((write) => write.file === file),
   )
-  if (!writer || !outsider || readers.length < 2 || isVague(resource.name) || isPlumbing(resource.name))
-    return undefined
+  if (!writer || !outsider || readers.length < 2 || !isOutput(resource)) return undefined
   return {
     ...outsider,
     code: "second-reader",

@@ -26,7 +26,7 @@ export interface Access extends Place {
   readonly table?: string
 }
 
-export type ScanCode =
+type ScanCode =
   | "no-producer"
   | "unscheduled"
   | "second-reader"

@@ -93,6 +93,15 @@ describe("producers", () => {
     expect((await scanned({ ...station, ...files })).found).toEqual([])
   })
 
+  test("a program that a job installs is no interface, and a config that names a log is no reader", async () => {
+    const { found } = await scanned({
+      crontab: "0 6 * * * cd /srv/a && ./job.sh",
+      "job.sh": "cp new/tool.sh tool.sh; cat tool.sh; date >> logs/audit.jsonl; tail logs/audit.jsonl",
+      "agent.yaml": "run: tool.sh\naudit: logs/audit.jsonl",
+    })
+    expect(found).toEqual([])
+  })
+
   test("an output with a second reader is an interface", async () => {
     const { findings } = await scanned({
       ...station,

@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, join } from "node:path"
+import { basename, dirname, extname, isAbsolute, join } from "node:path"
 import type { Instant } from "../core/time.ts"
 import { byCodePoint, figure } from "../core/words.ts"
 import { Disk, statOf } from "./disk.ts"
@@ -126,7 +126,7 @@ export async function scan(options: ScanOptions): Promise<Scan> {
   const usesIn = searcher({
     tree,
     disk,
-    wanted: new Set([...outputs.filter((name) => /[.\-_]/.test(name)), ...lookFor]),
+    wanted: new Set([...outputs.filter((name) => extname(name)), ...lookFor]),
   })
   const known = new Set(
     jobs.flatMap(({ file, steps, scripts }) => [file, ...steps.map(({ file }) => file), ...scripts]),

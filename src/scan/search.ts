@@ -25,6 +25,9 @@ const COMMENTED = /^\s*(?:#|\/\/|;|\*|--)/
 /** A config that lists a file in order to rotate, ignore or mount it does not read it. */
 const HOUSEKEEPING = /logrotate|ignore|compose|\/\.github\//
 
+/** One that names a log more often says where to write it. */
+const LOG = /\blogs?\b/
+
 export function escaped(text: string): string {
   return text.replace(/[^\w]/g, "\\$&")
 }
@@ -82,7 +85,15 @@ export function searcher({ tree, disk, wanted }: Search): (file: string) => Use[
     return mentionsIn(file, text, named).flatMap(({ line, path: written }): Use[] => {
       const path = pathFrom("", written)
       return path
-        ? [{ file, line, path, by, mode: isReader && wanted.has(basename(path)) ? "reads" : "names" }]
+        ? [
+            {
+              file,
+              line,
+              path,
+              by,
+              mode: isReader && wanted.has(basename(path)) && !LOG.test(path) ? "reads" : "names",
+            },
+          ]
         : []
     })
   }

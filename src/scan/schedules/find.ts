@@ -17,11 +17,12 @@ const CANDIDATE =
 const TEMPLATE_NAME = /\.(j2|jinja2?|tmpl|tpl|template|erb|in|mustache)$/
 const TEMPLATE_MARK = /^[^#\n]*(\{\{\s*[a-z_]|\{%\s|<%)/im
 
-/** A crontab has no fixed name, so its lines decide: most of them must be cron's. */
+/** A crontab has no fixed name, so under an unusual one most of its lines must be cron's. */
 function asCrontab(file: string, text: string, host: CronHost): Schedules | undefined {
   if (languageOf(file, text) && !/\.cron|crontab/.test(file)) return undefined
   const found = crontabJobs(file, text, host)
-  return found.jobs.length >= Math.max(1, found.unknown.length) ? found : undefined
+  const fewest = /crontab(\.txt)?$|\.cron$|\/cron\.d\//.test(file) ? 1 : Math.max(1, found.unknown.length)
+  return found.jobs.length >= fewest ? found : undefined
 }
 
 function asTimer(file: string, text: string, files: readonly string[], disk: Disk, home?: string): Schedules {

@@ -61,6 +61,8 @@ export class ShellWalk {
     const at = placesIn(text, origin)
     const [error] = script.errors ?? []
     if (error) this.trail.wonder(at(error.pos), `The shell code does not parse: ${error.message}.`)
+    // Where exit codes go in code that does not parse cannot be told.
+    this.#isAsking ||= error !== undefined
     this.#hasPipefail ||= /PIPESTATUS|^#!.*pipefail/.test(text)
     this.#within({ text, at }, script)
   }
