@@ -1,1 +1,6 @@
 export { StopgapError } from "./core/errors.ts"
+export type { Config, DatasetConfig, JobConfig, OpenOptions } from "./library/config.ts"
+export { open } from "./library/open.ts"
+export type { Run, RunCursor, RunInfo, RunOptions, RunResult } from "./library/run.ts"
+export type { Outgoing, Stopgap } from "./library/stopgap.ts"
+export type { FindingView as Finding } from "./watch/views.ts"
