@@ -75,7 +75,9 @@ const consumer = mkdtempSync(join(tmpdir(), "stopgap-consumer-"))
 function tsc(cwd: string, ...args: string[]) {
   const compiler = join(PACKAGE_ROOT, "node_modules/typescript/bin/tsc")
   return new Promise((resolve) =>
-    execFile(process.execPath, [compiler, ...args], { cwd }, (error, stdout) => resolve(stdout || error || "")),
+    execFile(process.execPath, [compiler, ...args], { cwd }, (error, stdout) =>
+      resolve(stdout || error || ""),
+    ),
   )
 }
 const strictly = (...args: string[]) => tsc(consumer, "--strict", "--target", "es2022", ...args)

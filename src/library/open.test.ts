@@ -14,11 +14,17 @@ async function opened(config = {}, box = sandbox()) {
 }
 
 const inbox = (more = {}) => ({ jobs: { inbox: { cursor: { order: "integer" }, ...more } } })
-const advancingTo = (value, version = "v1") => async (run) => (await run.cursor({ version })).advance(value)
+const advancingTo =
+  (value, version = "v1") =>
+  async (run) =>
+    (await run.cursor({ version })).advance(value)
 
 describe("opening", () => {
   test("with no config keys, the nearest stopgap.yaml is read, and a job's own command runs", async () => {
-    const box = sandbox({ "stopgap.yaml": "jobs: { hello: { run: echo count lines 3 > $STOPGAP_REPORT } }", "sub/x": "" })
+    const box = sandbox({
+      "stopgap.yaml": "jobs: { hello: { run: echo count lines 3 > $STOPGAP_REPORT } }",
+      "sub/x": "",
+    })
     const { stopgap } = await opened({ cwd: box.path("sub") }, box)
     const result = await stopgap.run("hello")
     expect(result).toMatchObject({ outcome: "ok", counts: { lines: 3 }, trigger: "library" })
@@ -121,7 +127,10 @@ describe("a run", () => {
   test.each([Number.NaN, undefined, "many"])("a count of %s makes the run unproven", async (value) => {
     const { stopgap } = await opened({ jobs: { a: {} } })
     const result = await stopgap.run("a", (run) => run.count("rows", value))
-    expect(result).toMatchObject({ outcome: "unproven", reason: expect.stringContaining(`count rows ${value}`) })
+    expect(result).toMatchObject({
+      outcome: "unproven",
+      reason: expect.stringContaining(`count rows ${value}`),
+    })
   })
 
   test("a second run in the same process is an overlap", async () => {
@@ -150,7 +159,9 @@ describe("a run", () => {
 
   test("a function that holds the event loop past its timeout has timed out too", async () => {
     const { stopgap } = await opened({ jobs: { a: { timeout: "0.01s" } } })
-    const result = await stopgap.run("a", () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 40))
+    const result = await stopgap.run("a", () =>
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 40),
+    )
     expect(result).toMatchObject({ outcome: "failed", exitCode: 124 })
   })
 
@@ -234,7 +245,9 @@ describe("a sync function", () => {
     const sync = vi.fn()
     await stopgap.run("a", () => {}, { sync })
     await stopgap.run("a", () => {}, { sync, force: true })
-    expect(sync.mock.calls.map(([run]) => run.period)).toEqual(Array(2).fill({ id: "2026-10-16", isFinal: true }))
+    expect(sync.mock.calls.map(([run]) => run.period)).toEqual(
+      Array(2).fill({ id: "2026-10-16", isFinal: true }),
+    )
   })
 })
 
@@ -246,7 +259,10 @@ describe("messages", () => {
     await stopgap.run("a", (run) => run.print("2 new posts"))
     await stopgap.run("a", () => Promise.reject(new Error("no route")))
     await stopgap.close()
-    expect(server.requests.map(({ body }) => body)).toEqual(["2 new posts\n", expect.stringContaining("no route")])
+    expect(server.requests.map(({ body }) => body)).toEqual([
+      "2 new posts\n",
+      expect.stringContaining("no route"),
+    ])
   })
 
   test("close waits for a run under way, which may still send; afterwards calls are refused", async () => {
@@ -260,7 +276,9 @@ describe("messages", () => {
   })
 
   test("a refused message waits, and flush replays it under its id", async () => {
-    const server = await httpServer((_, response) => response.writeHead(server.requests.length > 1 ? 200 : 503).end())
+    const server = await httpServer((_, response) =>
+      response.writeHead(server.requests.length > 1 ? 200 : 503).end(),
+    )
     const { stopgap } = await opened({ channels: { out: { webhook: server.url } } })
     expect(await stopgap.send("out", { id: "reply-1", body: "Thanks." })).toMatchObject({ state: "pending" })
     expect(await stopgap.flush()).toMatchObject({ delivered: 1 })
