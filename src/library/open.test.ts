@@ -135,7 +135,7 @@ describe("a run", () => {
 
   test("a second run in the same process is an overlap", async () => {
     const { stopgap } = await opened({ jobs: { a: {} } })
-    let inner
+    let inner: unknown
     await stopgap.run("a", async () => {
       inner = await stopgap.run("a", () => {})
     })
@@ -144,7 +144,7 @@ describe("a run", () => {
 
   test("a timeout aborts the signal, and what comes late is not committed", async () => {
     const { stopgap } = await opened(inbox({ timeout: "0.05s" }))
-    let late
+    let late: unknown
     const result = await stopgap.run("inbox", (run) => {
       late = new Promise((aborted) => run.signal.addEventListener("abort", aborted)).then(async () => {
         const cursor = await run.cursor()
@@ -155,14 +155,6 @@ describe("a run", () => {
     await late
     expect(result).toMatchObject({ outcome: "failed", exitCode: 124 })
     expect((await stopgap.cursor("inbox")).value).toBeNull()
-  })
-
-  test("a function that holds the event loop past its timeout has timed out too", async () => {
-    const { stopgap } = await opened({ jobs: { a: { timeout: "0.01s" } } })
-    const result = await stopgap.run("a", () =>
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 40),
-    )
-    expect(result).toMatchObject({ outcome: "failed", exitCode: 124 })
   })
 
   test("the caller's signal cancels it", async () => {

@@ -6,7 +6,7 @@ import { currentRun, type JobState, lastStartedAt } from "./state.ts"
 
 /** Which kind of silence it is, if it is one. */
 export type ActivityKind =
-  "running" | "never-started" | "not-started" | "not-answered" | "nothing-new" | "active"
+  "running" | "never-started" | "not-started" | "blocked" | "not-answered" | "nothing-new" | "active"
 
 export interface Activity {
   readonly kind: ActivityKind
@@ -21,6 +21,11 @@ export function activityOf(state: JobState, isMissed: boolean, now: Instant): Ac
   if (running) return { kind: "running", sentence: `Running for ${roughly(now - running.start.startedAt)}.` }
   if (startedAt === undefined) return { kind: "never-started", sentence: "Never started." }
   if (isMissed) return { kind: "not-started", sentence: `Not started for ${roughly(now - startedAt)}.` }
+  if (state.cursor?.blocked && last?.outcome !== "failed")
+    return {
+      kind: "blocked",
+      sentence: `Started, but blocked for ${roughly(now - state.cursor.blocked.since)}.`,
+    }
   if (last && (lastAnsweredAt ?? 0) < last.startedAt && (last.outcome !== "ok" || state.reportsAnswered)) {
     const lastTime = lastAnsweredAt === undefined ? "" : `; last answered ${ago(lastAnsweredAt, now)}`
     return { kind: "not-answered", sentence: `Started, but not answered${lastTime}.` }
@@ -38,7 +43,8 @@ const DOINGS = { work: "work", skip: "be skipped", sync: "retry only the sync" }
 export function nextRunInWords(job: JobPlan, state: JobState, now: Instant): string {
   if (job.cursor && state.cursor?.blocked)
     return "The next run will be blocked, because the cursor's version has changed."
-  const passage = gate(job, state, { canSync: job.sync !== undefined }, now)
+  // Work is left pending only by a sync or a `synced_if`, so with neither in the config the library supplies the sync.
+  const passage = gate(job, state, { canSync: job.sync !== undefined || job.syncedIf === undefined }, now)
   const doing =
     passage.action === "sync" && passage.isEarlier ? "retry the sync, then work" : DOINGS[passage.action]
   return asSentence(`the next run will ${doing}, because ${passage.because}`)

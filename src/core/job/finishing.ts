@@ -3,29 +3,19 @@ import type { JobPlan } from "../plan/job.ts"
 import type { Instant } from "../time.ts"
 import { NO_BASELINE, takeValue } from "../volume.ts"
 import type { Applied, Finished } from "./event.ts"
-import { periodAt, periodState } from "./period.ts"
+import { withLast } from "./last-run.ts"
+import { periodAt, periodState, withSyncedPeriod } from "./period.ts"
 import { isAllZero, type Run } from "./run.ts"
 import { placed, rowOf, underVersion, withStart } from "./starting.ts"
-import { type JobState, type OpenRun, versionOf, type Work } from "./state.ts"
+import { type JobState, type OpenRun, versionOf } from "./state.ts"
 import { countBreach, judgeWork } from "./verdict.ts"
 import { judgeWake } from "./wake.ts"
 
-const PERIODS_KEPT = 3
 const MOST_BASELINES = 200
 
 export function withoutOpen(state: JobState, runId: string): JobState {
   const open = state.open?.filter(({ start }) => start.id !== runId)
   return { ...state, open: open?.length ? open : undefined }
-}
-
-/** Makes `run` the one that the job's findings speak of. */
-export function withLast(state: JobState, { id, place, outcome, reason, startedAt, counts }: Run): JobState {
-  const failing = { inARow: (state.failing?.inARow ?? 0) + 1, since: state.failing?.since ?? startedAt }
-  return {
-    ...state,
-    last: { id, place, outcome, reason, startedAt, counts },
-    failing: outcome === "ok" ? undefined : failing,
-  }
 }
 
 /** Only proven work trains a baseline, but a value that broke a declared rule is flagged, so that it can be accepted. */
@@ -44,18 +34,6 @@ function withCounts(job: JobPlan, state: JobState, run: Run, now: Instant): JobS
     : state
 }
 
-function withSyncedPeriod(job: JobPlan, state: JobState, { startedAt, evidence }: Work): JobState {
-  const period = periodAt(job, startedAt)
-  if (!period) return state
-  const isPlaceholder = evidence.placeholder === true
-  const others = (state.synced ?? []).filter((work) => work.period !== period.id)
-  return {
-    ...state,
-    synced: [...others, { period: period.id, startedAt, isPlaceholder }].slice(-PERIODS_KEPT),
-    lastFinalAt: !isPlaceholder && startedAt >= period.cutoff ? startedAt : state.lastFinalAt,
-  }
-}
-
 /** The only place where a period advances, a cursor moves forward or a wake is sent. */
 function proven(job: JobPlan, before: JobState, run: Run, { work, finishedAt }: Finished): Applied {
   const { value, version } = before.cursor ?? {}
@@ -65,9 +43,10 @@ function proven(job: JobPlan, before: JobState, run: Run, { work, finishedAt }: 
     version: versionOf(work) ?? version,
   }
   const cursorMoved = cursor !== undefined && cursor.value !== value
-  const foundNothing =
-    !cursorMoved && (isAllZero(run.counts) || (cursor !== undefined && Object.keys(run.counts).length === 0))
   const wake = job.wake ? judgeWake(before.wake, work, cursorMoved) : undefined
+  // With no counts to go by, only a cursor or a wake can show that there was nothing.
+  const looksIdle = Object.keys(run.counts).length > 0 ? isAllZero(run.counts) : Boolean(cursor ?? wake)
+  const foundNothing = looksIdle && !cursorMoved && !wake?.wakes
   return {
     state: {
       ...withSyncedPeriod(job, before, work),
@@ -99,17 +78,19 @@ function byOutcome(job: JobPlan, state: JobState, run: Run, event: Finished, now
       return {
         state: { ...withCounts(job, state, run, now), pending: ownPending ? undefined : state.pending },
       }
-    case "blocked":
-      return underVersion(job, state, versionOf(work), now)
     default:
       return { state }
   }
 }
 
-function hasAnswered(state: JobState, run: Run, { work: { evidence }, resumed }: Finished): boolean {
-  if (resumed) return false
-  const saidSo = evidence.answered || evidence.version !== undefined || evidence.cursor !== undefined
-  return saidSo || (run.outcome === "ok" && !state.reportsAnswered)
+/** When the source answered, if this run calls for a new stamp. */
+function answeredAt(state: JobState, run: Run, { work, resumed, finishedAt }: Finished): Instant | undefined {
+  const { answered, version, cursor } = work.evidence
+  const saidSo = answered || version !== undefined || cursor !== undefined
+  if (!saidSo) return run.outcome === "ok" && !state.reportsAnswered ? finishedAt : undefined
+  if (!resumed) return finishedAt
+  // A sync alone asks the source nothing, but it commits the cursor that the stamp must hold.
+  return run.outcome === "ok" ? Math.max(state.lastAnsweredAt ?? 0, work.startedAt) : undefined
 }
 
 function finishedRow(job: JobPlan, state: JobState, open: OpenRun, event: Finished): Run {
@@ -140,12 +121,16 @@ export function applyFinished(job: JobPlan, before: JobState, event: Finished, n
     return { state: { ...closed, lastOkAt }, run: row, output }
   }
 
-  const applied = byOutcome(job, row.outcome === "skipped" ? closed : withLast(closed, row), row, event, now)
-  const answered = hasAnswered(closed, row, event)
+  // Saved work names the version of its own time, and says nothing of the source's present one.
+  const versioned = underVersion(job, closed, event.resumed ? undefined : versionOf(work), now)
+  const counted = row.outcome === "skipped" ? versioned.state : withLast(versioned.state, row)
+  const applied = { ...versioned, ...byOutcome(job, counted, row, event, now) }
+  const lastAnsweredAt = answeredAt(closed, row, event)
+  const answered = lastAnsweredAt !== undefined
   const state = answered
     ? {
         ...applied.state,
-        lastAnsweredAt: finishedAt,
+        lastAnsweredAt,
         reportsAnswered: closed.reportsAnswered || work.evidence.answered,
       }
     : applied.state

@@ -1,3 +1,4 @@
+import { spellMoment } from "../calendar.ts"
 import type { JobPlan } from "../plan/job.ts"
 import { earliest, intervalOf } from "../schedule/schedule.ts"
 import { meeting, scheduleOf } from "../schedule/slots.ts"
@@ -35,6 +36,7 @@ function isNewWorkDue(job: JobPlan, state: JobState, workedAt: Instant, now: Ins
 }
 
 const work = (because: string): Passage => ({ action: "work", because })
+const skip = (because: string): Passage => ({ action: "skip", because })
 
 function pendingPassage(
   job: JobPlan,
@@ -72,9 +74,11 @@ export function gate(job: JobPlan, state: JobState, options: GateOptions, now: I
   const period = currentPeriod(job, state, now)
   switch (period?.state) {
     case "final":
-      return { action: "skip", because: `${period.id} is final` }
+      return skip(`${period.id} is final`)
     case "provisional":
-      return { action: "skip", because: `${period.id} has a provisional result, and the cutoff has not come` }
+      return skip(
+        `${period.id} has a provisional result until its cutoff, ${spellMoment(period.cutoff, job.timezone)}`,
+      )
     case "stale":
       return work(`the result for ${period.id} was begun before the cutoff, which has now passed`)
     case "placeholder":

@@ -26,15 +26,7 @@ function firstOwed(job: JobPlan, state: JobState, watchedSince: Instant): Period
   return periodAt(job, scheduleOf(job).next(from - 1) ?? from)
 }
 
-/** It stays open past the period's end, until a later period is final, so that midnight is not taken for a recovery. */
-export function notFinal(
-  job: JobPlan,
-  state: JobState,
-  watchedSince: Instant,
-  now: Instant,
-): Concern<"job"> | undefined {
-  const period = firstOwed(job, state, watchedSince)
-  if (!period) return undefined
+function overdue(job: JobPlan, state: JobState, period: Period, now: Instant): Concern<"job"> | undefined {
   const standing = periodState(job, state, period, now)
   const hasCutoff = job.finalAfter !== undefined
   // With no cutoff to miss, a period without any result is the business of `missed` and `failed`.
@@ -53,4 +45,21 @@ export function notFinal(
     since,
     facts: { period: period.id, state: standing },
   }
+}
+
+/** It stays open past the period's end, until a later period is final, so that midnight is not taken for a recovery. */
+export function notFinal(
+  job: JobPlan,
+  state: JobState,
+  watchedSince: Instant,
+  now: Instant,
+): Concern<"job"> | undefined {
+  const owed = firstOwed(job, state, watchedSince)
+  if (!owed) return undefined
+  // The first one may have no result to speak of, and must not hide a later one that has.
+  const laterWork = [...(state.synced ?? []), state.pending?.work].find(
+    (work) => work && work.startedAt >= owed.end,
+  )
+  const later = laterWork && periodAt(job, laterWork.startedAt)
+  return overdue(job, state, owed, now) ?? (later && overdue(job, state, later, now))
 }

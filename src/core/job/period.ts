@@ -1,7 +1,7 @@
 import { instantReaching, type WallTime, wallTime } from "../calendar.ts"
 import type { JobPlan, PeriodLength } from "../plan/job.ts"
 import { DAY, HOUR, type Instant, WEEK } from "../time.ts"
-import type { JobState } from "./state.ts"
+import type { JobState, Work } from "./state.ts"
 
 export type PeriodState = "absent" | "unsynced" | "placeholder" | "provisional" | "stale" | "final"
 
@@ -23,6 +23,7 @@ export interface SyncedWork {
 
 /** 1 Jan 1970 was a Thursday, and weeks begin on Monday. */
 const FIRST_MONDAY: WallTime = 4 * DAY
+const PERIODS_KEPT = 3
 
 function floorTo(wall: WallTime, size: number, origin = 0): WallTime {
   return Math.floor((wall - origin) / size) * size + origin
@@ -65,6 +66,19 @@ export function periodState(job: JobPlan, state: JobState, period: Period, now: 
   if (synced.isPlaceholder) return "placeholder"
   if (synced.startedAt >= period.cutoff) return "final"
   return now < period.cutoff ? "provisional" : "stale"
+}
+
+/** Remembers the last few periods, and the oldest since the last final one, which `not-final` speaks of. */
+export function withSyncedPeriod(job: JobPlan, state: JobState, { startedAt, evidence }: Work): JobState {
+  const period = periodAt(job, startedAt)
+  if (!period) return state
+  const isPlaceholder = evidence.placeholder === true
+  const lastFinalAt = !isPlaceholder && startedAt >= period.cutoff ? startedAt : state.lastFinalAt
+  const others = (state.synced ?? []).filter((work) => work.period !== period.id)
+  const all = [...others, { period: period.id, startedAt, isPlaceholder }]
+  const oldestUnsettled = all.find((work) => work.startedAt > (lastFinalAt ?? 0))
+  const synced = all.filter((work, index) => work === oldestUnsettled || index >= all.length - PERIODS_KEPT)
+  return { ...state, synced, lastFinalAt }
 }
 
 /** The period that `now` falls in, and how it stands. */

@@ -3,7 +3,7 @@ import { isAllZero } from "./run.ts"
 import type { JobState, Work } from "./state.ts"
 
 /** Output that changes this many times in a row, over counts that are all zero, is noise. */
-export const NOISY_CHANGES = 3
+export const NOISY_CHANGES = 2
 
 /** Whether an ok run has something new to say, and what to remember for the next one. */
 export function judgeWake(
