@@ -20,6 +20,10 @@ export interface NamedColumn {
 export type Cell = string | null
 export type Row = readonly Cell[]
 
+export function isNested(type: ColumnType): boolean {
+  return type === "json" || type === "list"
+}
+
 const folded = (name: string): string => name.trim().normalize().toLowerCase()
 
 /** The column of exactly that name, or else the one that differs only in letter case or padding. */

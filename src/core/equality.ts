@@ -1,4 +1,4 @@
-import type { Cell, ColumnType } from "./column.ts"
+import { type Cell, type ColumnType, isNested } from "./column.ts"
 import { type Both, mapBoth } from "./pairing.ts"
 import type { ComparisonRules } from "./plan/dataset.ts"
 import { type Meaning, type MeaningKind, type MeaningOptions, meaningOf } from "./spelling/meaning.ts"
@@ -39,8 +39,6 @@ function canonicalJson(text: string): string | undefined {
     return undefined
   }
 }
-
-const isNested = (type: ColumnType): boolean => type === "json" || type === "list"
 
 /** Text against text is exact, whatever it looks like. Only times are not, because SQLite and JSON have no type for them. */
 function meaningsOfTexts(specimens: Both<Specimen>): Both<Meaning> {

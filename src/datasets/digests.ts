@@ -40,8 +40,8 @@ export async function shelve(
   signal: AbortSignal,
 ): Promise<Shelves> {
   const { hashing } = table.engine.dialect
-  const inEngine = ({ shelf, sum, hash, raw }: NonNullable<typeof hashing>): Promise<Row[]> => {
-    const digest = columns.length ? sum(hash(columns.map(raw))) : "0"
+  const inEngine = ({ shelf, sum, hash }: NonNullable<typeof hashing>): Promise<Row[]> => {
+    const digest = columns.length ? sum(hash(columns)) : "0"
     const [name, grouping] = key.length ? [shelf(textsOf(table, key)), "GROUP BY 1"] : ["''", ""]
     return table.engine.all(select(table, [name, "count(*)", digest], grouping), signal)
   }

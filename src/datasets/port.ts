@@ -128,10 +128,8 @@ export interface Dialect {
 
 /** Hashes mean something only within one dialect, between columns of the same native types. */
 export interface Hashing {
-  /** What to hash so that different values differ, without the cost of `text` where the type allows. */
-  raw(column: Column): string
-  /** A whole number. */
-  hash(values: readonly string[]): string
+  /** A whole number, which differs where the values do. It spares the cost of `text` where their types allow. */
+  hash(columns: readonly Column[]): string
   /** An aggregate over hashes that does not depend on their order. A sum, because XOR would cancel duplicates. */
   sum(hash: string): string
   /** The first three hex digits of the MD5 of the texts, joined by `|`. Unlike the rest, it is the same in every engine. */

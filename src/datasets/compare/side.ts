@@ -1,7 +1,8 @@
 import type { Row } from "../../core/column.ts"
-import type { Column, Context, Dialect, Hashing } from "../port.ts"
+import type { Column, Context, Dialect } from "../port.ts"
 import { inDuckDb, narrowed, select, type Table, textsOf } from "../table.ts"
 import { anyOf, isBlank } from "../where.ts"
+import { type BucketDigest, digestsInOneScan, digestsOf, type Hashed, hashingOf } from "./buckets.ts"
 
 /** With this many, 100 differences among ten million rows bring back 0.3% of them. */
 export const BUCKETS: number = 2 ** 15
@@ -25,9 +26,6 @@ export interface Layout {
   readonly findsRepeats: boolean
 }
 
-/** A bucket, its number of rows, the sum of their hashes, and how many of them repeat a key. */
-export type BucketDigest = readonly [bucket: number, rows: number, digest: string, repeats: number]
-
 /** One side of a comparison: first a digest of each bucket of keys, then the rows of those that differ. */
 export interface Side {
   digests(): Promise<BucketDigest[]>
@@ -35,11 +33,6 @@ export interface Side {
   rows(buckets?: readonly number[]): AsyncIterable<readonly Row[]>
   /** The same as a query, where the rows are in this session's DuckDB and need not move. */
   sql?(buckets?: readonly number[]): string
-}
-
-function hashingOf({ engine: { dialect } }: Table): Hashing {
-  if (!dialect.hashing) throw new Error(`${dialect.name} cannot hash rows.`)
-  return dialect.hashing
 }
 
 export async function sideOf(
@@ -54,32 +47,31 @@ export async function sideOf(
   const isAtHome = home.engine.dialect.name === layout.hashesIn
   const table = isAtHome ? { ...home, columns } : await inDuckDb(home, context, columns, onRows)
   const { engine } = table
-  const { hash, sum, raw } = hashingOf(table)
+  const { hash } = hashingOf(table)
 
-  const inputs = table.columns.map((column, index) =>
-    laid[index]?.isHashedAsText ? engine.dialect.text(column) : raw(column),
-  )
+  const asText = (column: Column): Column => ({
+    ...column,
+    type: "text",
+    native: "VARCHAR",
+    sql: engine.dialect.text(column),
+  })
+  const inputs = table.columns.map((column, index) => (laid[index]?.isHashedAsText ? asText(column) : column))
   const keyHash = hash(inputs.slice(0, layout.keys.length))
   const keys = layout.isWholeRow ? [] : table.columns.slice(0, layout.keys.length)
   const isKeyless = anyOf(keys.map((column) => isBlank(engine.dialect, column)))
   const bucket = `CASE WHEN ${isKeyless} THEN ${KEYLESS_BUCKET} ELSE ${keyHash} & ${BUCKETS - 1} END`
-  const repeats = layout.findsRepeats ? `count(*) - count(DISTINCT ${keyHash})` : "0"
+  const hashed: Hashed = { table, bucket, keyHash, rowHash: hash(inputs), keys }
+  const isInDuckDb = engine.dialect.name === "duckdb"
 
   const sql = (buckets?: readonly number[]): string =>
     select(buckets ? narrowed(table, `${bucket} IN (${buckets})`) : table, textsOf(table))
 
   return {
-    async digests() {
-      const query = select(table, [bucket, "count(*)", sum(hash(inputs)), repeats], "GROUP BY 1")
-      const rows = await engine.all(query, context.signal)
-      return rows.map(([name, count, digest, repeated]) => [
-        Number(name),
-        Number(count),
-        String(digest),
-        Number(repeated),
-      ])
-    },
+    digests: () =>
+      isInDuckDb && layout.findsRepeats
+        ? digestsInOneScan(hashed, context)
+        : digestsOf(hashed, layout.findsRepeats, context.signal),
     rows: (buckets) => engine.stream(sql(buckets), context.signal),
-    sql: engine.dialect.name === "duckdb" ? sql : undefined,
+    sql: isInDuckDb ? sql : undefined,
   }
 }

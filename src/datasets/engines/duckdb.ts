@@ -1,5 +1,5 @@
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api"
-import type { ColumnType, Row } from "../../core/column.ts"
+import { type ColumnType, isNested, type Row } from "../../core/column.ts"
 import type { Column, Dialect, Engine, HeldRows, Relation } from "../port.ts"
 import { cellOf, identifier, standardSql } from "../sql.ts"
 
@@ -34,7 +34,7 @@ const TYPES: readonly (readonly [RegExp, ColumnType])[] = [
 function text({ sql, native, type }: Column): string {
   if (native === "VARCHAR") return sql
   if (type === "bytes") return `lower(hex(${sql}))`
-  if (type === "list" || type === "json") return `to_json(${sql})::VARCHAR`
+  if (isNested(type)) return `to_json(${sql})::VARCHAR`
   // A whole number that was stored as floating point is still the id 7, not 7.0.
   if (native === "DOUBLE" || native === "FLOAT") return `regexp_replace((${sql})::VARCHAR, '\\.0$', '')`
   return `(${sql})::VARCHAR`
@@ -52,10 +52,11 @@ const dialect: Dialect = {
   text,
   holds: (column, item) => `list_contains(${itemsOf(text(column))}, ${item})`,
   hashing: {
-    raw: (column) => (column.type === "list" || column.type === "json" ? text(column) : column.sql),
-    hash: (values) => `hash(${values})`,
-    // The last value is only XORed into a hash, so two rows that swapped it could have the same sum.
-    sum: (hash) => `sum(hash(${hash}))`,
+    hash: (columns) =>
+      `hash(${columns.map((column) => (isNested(column.type) ? text(column) : column.sql))})`,
+    // The last value is only XORed into a hash, so without a second one two rows could swap it unseen.
+    // The low 52 bits cross into JavaScript as a plain number.
+    sum: (hash) => `(sum(hash(${hash})) & ${2 ** 52 - 1})::DOUBLE`,
     shelf: (texts) => `left(md5(concat_ws('|', ${texts})), 3)`,
   },
 }

@@ -40,9 +40,8 @@ const dialect: Dialect = {
   lower: (value) => bytesOf(`LOWER(CONVERT(${value} USING utf8mb4))`),
   withoutLeadingDigits: (value) => `REGEXP_REPLACE(CONVERT(${value} USING utf8mb4), '^[.0-9]+', '')`,
   hashing: {
-    raw: text,
-    hash: (values) =>
-      `CAST(CONV(LEFT(MD5(CONCAT_WS(',', ${values.map((value) => `QUOTE(${value})`)})), 15), 16, 10) AS UNSIGNED)`,
+    hash: (columns) =>
+      `CAST(CONV(LEFT(MD5(CONCAT_WS(',', ${columns.map((column) => `QUOTE(${text(column)})`)})), 15), 16, 10) AS UNSIGNED)`,
     sum: (hash) => `SUM(${hash})`,
     shelf: (texts) => `LEFT(MD5(CONCAT_WS('|', ${texts})), 3)`,
   },

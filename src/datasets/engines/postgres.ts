@@ -1,6 +1,7 @@
 import pg from "pg"
 import type { Row } from "../../core/column.ts"
 import { messageOf, StopgapError } from "../../core/errors.ts"
+import { own } from "../../core/names.ts"
 import { SECOND } from "../../core/time.ts"
 import type { Column, Dialect, Engine } from "../port.ts"
 import { standardSql } from "../sql.ts"
@@ -14,8 +15,30 @@ const BEGIN = `BEGIN READ ONLY; SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle 
   SET LOCAL extra_float_digits = 3; SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off;
   SET LOCAL cursor_tuple_fraction = 1`
 
-/** Types whose own hash tells all different values apart. Others, such as citext and interval, are hashed as text. */
-const HASHED_AS_THEY_ARE = /^(int2|int4|float4|float8|bool|date|timestamp|timestamptz|uuid|bytea)$/
+type Hash = (value: string, seed: number) => string
+
+const by =
+  (name: string): Hash =>
+  (value, seed) =>
+    `${name}(${value}, ${seed})`
+const inArray: Hash = (value, seed) => `hash_array_extended(ARRAY[${value}], ${seed})`
+
+/** Types whose own hash tells different values apart. Others, such as citext and interval, are hashed as text. */
+const HASHES: Readonly<Record<string, Hash>> = {
+  int2: by("hashint2extended"),
+  int4: by("hashint4extended"),
+  // It folds its two halves together, so that 1 and 2^32 would be alike.
+  int8: (value, seed) => `hashint8extended(${value}, (${value} >> 32) + ${seed})`,
+  // It ignores the sign.
+  numeric: (value, seed) => `hash_numeric_extended(${value}, ${seed} + (${value} < 0)::int)`,
+  float4: by("hashfloat4extended"),
+  float8: by("hashfloat8extended"),
+  bool: (value, seed) => `hashint4extended(${value}::int, ${seed})`,
+  timestamp: by("timestamp_hash_extended"),
+  uuid: by("uuid_hash_extended"),
+  timestamptz: inArray,
+  date: inArray,
+}
 
 function text({ sql, native, type }: Column): string {
   if (type === "bytes") return `encode(${sql}, 'hex')`
@@ -23,13 +46,15 @@ function text({ sql, native, type }: Column): string {
   return `${sql}::${native === "money" ? "numeric::" : ""}text COLLATE "C"`
 }
 
-function raw(column: Column): string {
-  const { sql, native } = column
-  // A bigint's hash folds its two halves together, so that 1 and 2^32 would be alike.
-  if (native === "int8") return `${sql}, ${sql} >> 32`
-  // A numeric's hash ignores its sign.
-  if (native === "numeric") return `${sql}, ${sql} < 0`
-  return HASHED_AS_THEY_ARE.test(native) ? sql : text(column)
+/** Quicker than the hash of a record. Each column has its own seed, so that values cannot trade places. */
+function hash(columns: readonly Column[]): string {
+  const hashes = columns.map((column, index) => {
+    const seed = (index + 1) * 2 ** 36
+    const hashed =
+      own(HASHES, column.native)?.(column.sql, seed) ?? `hashtextextended(${text(column)}, ${seed})`
+    return `coalesce(${hashed}, ${seed + 1})`
+  })
+  return `(${hashes.join(" # ")})`
 }
 
 const dialect: Dialect = {
@@ -39,10 +64,9 @@ const dialect: Dialect = {
   lower: (value) => `lower((${value}) COLLATE "default")`,
   holds: ({ sql }, item) => `${item} = ANY (${sql}::text[])`,
   hashing: {
-    raw,
-    hash: (values) => `hash_record_extended(ROW(${values}), 0)`,
-    // A record's hash is linear in its fields, so without the second hash two rows could swap a value unseen.
-    sum: (hash) => `sum(hashint8extended(${hash}, 0))`,
+    hash,
+    // Without the second hash, two rows could swap a value and keep their sum.
+    sum: (hashed) => `sum(hashint8extended(${hashed}, 0))`,
     shelf: (texts) => `left(md5(concat_ws('|', ${texts})), 3)`,
   },
 }
