@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs"
-import { describe, expect, test } from "vitest"
+import { describe, expect, test, vi } from "vitest"
 import { runSqlite } from "./support/datasets.ts"
 import { sandbox } from "./support/sandbox.ts"
 
@@ -138,6 +138,21 @@ Compared item and price, by id.
     expect((await box.stopgap("diff", "a.csv", "b.json", "--out", "./a.csv")).code).toBe(2)
     expect((await box.stopgap("diff", "a.csv", "b.json", "--key", "sku", "--out", "all.json")).code).toBe(2)
     expect([box.read("a.csv"), existsSync(box.path("all.json"))]).toEqual([files["a.csv"], false])
+  })
+
+  test("when interrupted, it removes its scratch files and ends by that signal", async () => {
+    const box = sandbox({
+      ...files,
+      "tmp/.keep": "",
+      "stopgap.yaml": "datasets: { slow: { command: 'touch started; sleep 30', format: csv } }",
+    })
+    const { child, ended } = box.start(["diff", "a.csv", "slow", "--out", "tmp/all.csv"], {
+      env: { TMPDIR: box.path("tmp") },
+    })
+    await vi.waitUntil(() => existsSync(box.path("started")), 60_000)
+    child.kill("SIGINT")
+    expect(await ended).toMatchObject({ signal: "SIGINT", stderr: "" })
+    expect(readdirSync(box.path("tmp"))).toEqual([".keep"])
   })
 
   test("names the notes that a table lacks, by the rules of the config", async () => {

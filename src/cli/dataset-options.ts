@@ -4,6 +4,8 @@ import type { Setting } from "../project.ts"
 import { openOptions } from "./command.ts"
 import { warn } from "./render/terminal.ts"
 
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const
+
 type Parse = (written: string, earlier: unknown) => unknown
 
 /** A flag that stands for the config key of the same name. */
@@ -87,4 +89,17 @@ export async function settingFor(command: Command): Promise<Setting> {
   const setting = await openSetting(openOptions(command))
   if (setting.configProblem) warn(`${setting.configProblem}\nUsing the last good config.`)
   return setting
+}
+
+/** Lets Ctrl-C stop `work` tidily, with its queries ended and its scratch files gone, and then ends by that signal. */
+export async function interruptibly<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const stop = new AbortController()
+  const interrupt = (signal: NodeJS.Signals): void => stop.abort(signal)
+  for (const signal of STOP_SIGNALS) process.once(signal, interrupt)
+  try {
+    return await work(stop.signal)
+  } finally {
+    for (const signal of STOP_SIGNALS) process.off(signal, interrupt)
+    if (stop.signal.aborted) process.kill(process.pid, stop.signal.reason)
+  }
 }

@@ -25,6 +25,15 @@ export interface Difference {
   readonly changes: readonly Change[]
 }
 
+/** How many a difference counts for: keys where there are keys, and otherwise rows. */
+export function weightOf(
+  { kind, inSource, inCopy }: Pick<Difference, "kind" | "inSource" | "inCopy">,
+  isKeyed: boolean,
+): number {
+  if (kind === "keyless") return inSource + inCopy
+  return isKeyed ? 1 : Math.abs(inSource - inCopy)
+}
+
 export function noDifferences(): DifferenceCounts {
   return { missing: 0, extra: 0, changed: 0, duplicated: 0, keyless: 0 }
 }

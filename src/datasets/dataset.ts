@@ -1,10 +1,10 @@
 import { findColumn, type Row } from "../core/column.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
 import type { Shelves } from "../core/shelves.ts"
-import type { DateRange } from "../core/spelling/dates.ts"
+
 import type { Instant } from "../core/time.ts"
 import { type Layout, type Side, sideOf } from "./compare/side.ts"
-import { dateOptionsOf, extremesOf, rangeOfExtremes, surveyDates } from "./dates.ts"
+import { dateOptionsOf, type Tally, tallyDates } from "./dates.ts"
 import { matching, type PageRequest, pageSql, type RowFilter } from "./page.ts"
 import type { Column, Context, Dialect, Provenance, Relation, Unread } from "./port.ts"
 import { absentColumn, columnOf, filtered, select, type Table, textsOf } from "./table.ts"
@@ -24,7 +24,7 @@ export interface Dataset extends Omit<Provenance, "unread" | "recover"> {
   /** Ask after the rows have been scanned. */
   unread(): Promise<Unread>
   count(filter?: RowFilter): Promise<number>
-  /** The number of rows and the range of the `date` column, in one scan where the engine can order it. */
+  /** The number of rows and the range of the `date` column. */
   tally(now: Instant): Promise<Tally>
   /** Digests `columns` (default: the contents), by the shelf of `key`. */
   shelves(key: readonly string[], columns?: readonly string[]): Promise<Shelves>
@@ -32,11 +32,6 @@ export interface Dataset extends Omit<Provenance, "unread" | "recover"> {
   /** Each value of a column, once. */
   distinct(column: string): AsyncIterable<readonly Row[]>
   side(layout: Layout, onRows?: (count: number) => void): Promise<Side>
-}
-
-export interface Tally {
-  readonly rows: number
-  readonly dates?: DateRange
 }
 
 async function* nothing(): AsyncIterable<readonly Row[]> {}
@@ -85,14 +80,7 @@ export function datasetOf(plan: DatasetPlan, source: Relation & Provenance, cont
       if (!plan.date) return { rows: await count() }
 
       const date = column(plan.date)
-      const options = dateOptionsOf(plan, date, now)
-      const [[rows, ...extremes] = []] = await engine.all(
-        select(table, ["count(*)", ...extremesOf(table, date)]),
-        signal,
-      )
-      const dates =
-        rangeOfExtremes(extremes, date, options) ?? (await surveyDates(table, date, options, signal))
-      return { rows: Number(rows), dates }
+      return tallyDates(table, date, dateOptionsOf(plan, date, now), signal)
     },
 
     async shelves(key, names) {

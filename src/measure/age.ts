@@ -10,7 +10,7 @@ import type { Project, Setting } from "../project.ts"
 import { lookAt } from "./look.ts"
 import { observeDatasets } from "./observe.ts"
 import { neighboursOf } from "./observer.ts"
-import { reading, redacted } from "./reading.ts"
+import { reading } from "./reading.ts"
 import { statesOf } from "./states.ts"
 
 export interface AgeReport {
@@ -81,11 +81,7 @@ export async function measureAge(
       "Name its date column with date (--date).",
     )
   }
-  return ageReportOf(
-    dataset,
-    advance(dataset, before, { at, look: redacted(look, setting) }),
-    setting.clock(),
-  )
+  return ageReportOf(dataset, advance(dataset, before, { at, look }), setting.clock())
 }
 
 /** The same for a dataset of the config, whose last change the store may know better than the dataset does. */

@@ -1,19 +1,28 @@
-import type { Row } from "../core/column.ts"
+import type { Cell, Row } from "../core/column.ts"
 import {
   type Change,
+  DIFFERENCE_KINDS,
   type Difference,
   type DifferenceCounts,
   type DifferenceKind,
+  noDifferences,
   spellKey,
 } from "../core/comparison.ts"
 import { spellUnread } from "../core/observation.ts"
 import { type Both, mapBoth } from "../core/pairing.ts"
 import type { ComparisonRules, DatasetPlan } from "../core/plan/dataset.ts"
-import { type CompareOptions, compare, countDifferences } from "../datasets/compare/compare.ts"
+import type { Redact } from "../core/redaction.ts"
+import {
+  type CompareOptions,
+  type Comparison,
+  compare,
+  countDifferences,
+} from "../datasets/compare/compare.ts"
+import type { Dataset } from "../datasets/dataset.ts"
 import { withDatasets } from "../datasets/open.ts"
 import type { Setting } from "../project.ts"
-import { unreadOf } from "./look.ts"
-import { reading, redacted, step, timeoutOf } from "./reading.ts"
+import { doubtsOf } from "./look.ts"
+import { reading, step, timeoutOf } from "./reading.ts"
 
 export interface Sample {
   readonly kind: DifferenceKind
@@ -64,14 +73,16 @@ export interface DiffOptions extends Pick<CompareOptions, "onProgress"> {
   onDifferences?(batch: readonly Sample[]): unknown
 }
 
-function sampleOf({ kind, key, inSource, inCopy, changes }: Difference): Sample {
+function sampleOf({ kind, key, inSource, inCopy, changes }: Difference, redact: Redact): Sample {
+  const hidden = (cell: Cell): Cell => cell && redact(cell)
+  const keyParts = key.map(hidden)
   return {
     kind,
-    key: spellKey(key),
-    keyParts: key,
+    key: spellKey(keyParts),
+    keyParts,
     inA: inSource,
     inB: inCopy,
-    changes: changes.map(({ column, source, copy }) => ({ column, a: source, b: copy })),
+    changes: changes.map(({ column, source, copy }) => ({ column, a: hidden(source), b: hidden(copy) })),
   }
 }
 
@@ -80,15 +91,55 @@ function rulesOf([a, b]: Both<DatasetPlan>, given: Partial<ComparisonRules> = {}
   return { compare, ignore, columns, tolerance, timePrecision, ...given }
 }
 
+async function reportOn(
+  datasets: Both<Dataset>,
+  comparison: Comparison,
+  rules: ComparisonRules,
+  { samples: most = 50, onDifferences }: DiffOptions,
+  redact: Redact,
+): Promise<DiffReport> {
+  const samples: Sample[] = []
+  const kept = noDifferences()
+  const counts = await countDifferences(comparison, (batch) => {
+    for (const difference of batch)
+      if (kept[difference.kind]++ < most) samples.push(sampleOf(difference, redact))
+    return onDifferences?.(batch.map((difference) => sampleOf(difference, redact)))
+  })
+
+  const { pairing, rows } = comparison
+  const doubts = await Promise.all(mapBoth(datasets, (dataset) => doubtsOf(dataset, redact)))
+  const [a, b] = mapBoth(datasets, ({ plan }, side) => ({
+    name: plan.name,
+    rows: rows[side],
+    unread: doubts[side].unread?.count ?? 0,
+    unshared: pairing?.unshared[side] ?? [],
+  }))
+  return {
+    ...counts,
+    a,
+    b,
+    key: pairing?.keys.map(([{ name }]) => name) ?? [],
+    columns: pairing?.values.map(([{ name }]) => name) ?? [],
+    compare: rules.compare,
+    tolerance: rules.tolerance ?? null,
+    timePrecision: rules.timePrecision ?? null,
+    samples: DIFFERENCE_KINDS.flatMap((kind) => samples.filter((sample) => sample.kind === kind)),
+    warnings: doubts.flatMap(({ unread, warnings }, side) => [
+      ...(unread ? [`In ${datasets[side]?.plan.name}, ${spellUnread(unread)}.`] : []),
+      ...warnings,
+    ]),
+  }
+}
+
 /** Compares A, the source, with B. Only opening them is held to their `timeout`: the rest takes as long as it needs. */
 export function diffDatasets(
   setting: Setting,
   plans: Both<DatasetPlan>,
   options: DiffOptions = {},
 ): Promise<DiffReport> {
-  const { samples: most = 50, onProgress, onDifferences } = options
+  const { onProgress, signal } = options
   const rules = rulesOf(plans, options.rules)
-  return reading(setting, options.signal, async (within) => {
+  return reading(setting, signal, async (within) => {
     for (const plan of plans) {
       onProgress?.(`Opening ${plan.name}`)
       await step(within, timeoutOf(plan), (context) => withDatasets([plan], context, async () => {}))
@@ -96,39 +147,7 @@ export function diffDatasets(
     return step(within, undefined, (context) =>
       withDatasets(plans, context, async (datasets) => {
         const comparison = await compare(datasets, context, { rules, now: setting.clock(), onProgress })
-        const kept = new Map<DifferenceKind, Sample[]>()
-        const counts = await countDifferences(comparison, (batch) => {
-          for (const difference of batch) {
-            const ofKind = kept.get(difference.kind) ?? []
-            if (ofKind.length < most) kept.set(difference.kind, [...ofKind, sampleOf(difference)])
-          }
-          return onDifferences?.(batch.map(sampleOf))
-        })
-
-        const { pairing, rows } = comparison
-        const unread = await Promise.all(mapBoth(datasets, unreadOf))
-        const [a, b] = mapBoth(plans, ({ name }, side) => ({
-          name,
-          rows: rows[side],
-          unread: unread[side]?.count ?? 0,
-          unshared: pairing?.unshared[side] ?? [],
-        }))
-        const report: DiffReport = {
-          ...counts,
-          a,
-          b,
-          key: pairing?.keys.map(([{ name }]) => name) ?? [],
-          columns: pairing?.values.map(([{ name }]) => name) ?? [],
-          compare: rules.compare,
-          tolerance: rules.tolerance ?? null,
-          timePrecision: rules.timePrecision ?? null,
-          samples: Object.keys(counts).flatMap((kind) => kept.get(kind as DifferenceKind) ?? []),
-          warnings: datasets.flatMap(({ plan, warnings = [] }, side) => [
-            ...(unread[side] ? [`In ${plan.name}, ${spellUnread(unread[side])}.`] : []),
-            ...warnings,
-          ]),
-        }
-        return redacted(report, setting)
+        return reportOn(datasets, comparison, rules, options, within.redact)
       }),
     )
   })

@@ -4,17 +4,32 @@ import { shortHash } from "../core/hash.ts"
 import type { Look, UnreadRecords } from "../core/observation.ts"
 import { type DatasetPlan, referencesOf } from "../core/plan/dataset.ts"
 import type { Plan } from "../core/plan/plan.ts"
+import type { Redact } from "../core/redaction.ts"
 import type { Instant } from "../core/time.ts"
-import type { Dataset, Tally } from "../datasets/dataset.ts"
+import type { Dataset } from "../datasets/dataset.ts"
+import type { Tally } from "../datasets/dates.ts"
 import { withDatasets } from "../datasets/open.ts"
 import { type Reading, step, timeoutOf } from "./reading.ts"
 
 const RECORDS_NAMED = 5
 
-/** Whether to digest every value. Where that is dear and no rule asks, the count and the dates stand in for it. */
-function digestsContents({ kind, date, changesWithin }: DatasetPlan): boolean {
-  const isDear = kind === "notes" || (date !== undefined && (kind === "postgres" || kind === "mysql"))
-  return changesWithin !== undefined || !isDear
+/** Up to this many rows, digesting every value costs too little to ask whether it is needed. */
+const FEW_ROWS = 200_000
+
+/** Whether a rule, or its age, depends on seeing every change. */
+function needsDigest(
+  { changesWithin, maxAge, date }: DatasetPlan,
+  { modifiedAt, changedBy }: Dataset,
+): boolean {
+  const isAgedByContents = date === undefined && modifiedAt === undefined
+  return (
+    changesWithin !== undefined || (isAgedByContents && (maxAge !== undefined || changedBy === undefined))
+  )
+}
+
+/** Notes would have to be read whole, and a server has better things to do. */
+function isCheapToDigest({ kind }: DatasetPlan, rows: number): boolean {
+  return rows <= FEW_ROWS && kind !== "notes" && kind !== "postgres" && kind !== "mysql"
 }
 
 const comparedIn = new WeakMap<Plan, ReadonlySet<string>>()
@@ -39,10 +54,11 @@ function comparedDatasets(plan: Plan): ReadonlySet<string> {
 
 /** Counting notes by a property needs neither their bodies nor their other properties. */
 function wantsOf(plan: Plan, dataset: DatasetPlan): (column: string) => boolean {
-  if (digestsContents(dataset) || dataset.rows.minAdded || comparedDatasets(plan).has(dataset.name))
+  const { kind, name, changesWithin, rows } = dataset
+  if (kind !== "notes" || changesWithin || rows.minAdded || comparedDatasets(plan).has(name))
     return () => true
   const used = [...Object.keys(dataset.where), dataset.date ?? []].flat()
-  return (column) => used.some((name) => isSameName(name, column))
+  return (column) => used.some((each) => isSameName(each, column))
 }
 
 function ageFacts(
@@ -56,27 +72,33 @@ function ageFacts(
   return { from: "column", oldest, newest, undatedRows: rows - usable, example, assumed }
 }
 
-export async function unreadOf(dataset: Dataset): Promise<UnreadRecords | undefined> {
+/** What was left out, or read with a doubt. Ask after its rows have been scanned. */
+export async function doubtsOf(
+  dataset: Dataset,
+  redact: Redact,
+): Promise<{ unread?: UnreadRecords; warnings: string[] }> {
   const { count, records } = await dataset.unread()
-  const named = records.slice(0, RECORDS_NAMED).map(({ place, cause }) => `${place} (${cause})`)
-  return count ? { count, named } : undefined
+  const named = records.slice(0, RECORDS_NAMED).map(({ place, cause }) => redact(`${place} (${cause})`))
+  return { unread: count ? { count, named } : undefined, warnings: (dataset.warnings ?? []).map(redact) }
 }
 
-async function lookOver(dataset: Dataset, now: Instant): Promise<Look> {
-  const { plan, columns, modifiedAt, changedBy, isSchemaless, warnings } = dataset
+async function lookOver(dataset: Dataset, now: Instant, redact: Redact): Promise<Look> {
+  const { plan, columns, modifiedAt, isSchemaless } = dataset
+  const changedBy = modifiedAt ?? dataset.changedBy
   const tally = await dataset.tally(now)
-  const contents = digestsContents(plan)
-    ? await dataset.shelves([])
-    : [tally.rows, tally.dates?.oldest, tally.dates?.newest, modifiedAt]
+  const { rows, dates } = tally
+  const isDigested = needsDigest(plan, dataset) || isCheapToDigest(plan, rows)
+  // Otherwise its size, its dates and its file's time stand in for its contents.
+  const contents = isDigested ? await dataset.shelves([]) : [rows, dates?.oldest, dates?.newest, changedBy]
+  const age = ageFacts(tally, modifiedAt, now)
   return {
-    rows: tally.rows,
-    age: ageFacts(tally, modifiedAt, now),
+    rows,
+    age: age?.example ? { ...age, example: redact(age.example) } : age,
     digest: shortHash(JSON.stringify(contents)),
-    changedBy: modifiedAt ?? changedBy,
+    changedBy,
     columns: columns.map(({ name, native }) => ({ name, type: native })),
     isSchemaless,
-    unread: await unreadOf(dataset),
-    warnings: warnings?.slice(0, RECORDS_NAMED),
+    ...(await doubtsOf(dataset, redact)),
   }
 }
 
@@ -86,7 +108,7 @@ export function lookAt(reading: Reading, plan: DatasetPlan): Promise<Look> {
     withDatasets(
       [plan],
       context,
-      ([dataset]) => lookOver(dataset, reading.clock()),
+      ([dataset]) => lookOver(dataset, reading.clock(), reading.redact),
       wantsOf(reading.plan, plan),
     ),
   )

@@ -95,6 +95,20 @@ test("on such a source, a row that is always dropped is caught by the second run
   expect(await run()).toEqual(["copy has 19 of the 20 rows in source: 1 missing (7)"])
 })
 
+test("a secret is hidden in the keys that are named, and hides no finding when a name holds it", async () => {
+  const world = await shop(
+    {
+      "orders-live": { file: "a.csv", key: "id" },
+      copy: { file: "b.csv", mirrors: "orders-live" },
+      db: { postgres: "postgres://me:orders@127.0.0.1/db", table: "t", external: true },
+    },
+    { "a.csv": "id,n\nx,1\nkey=orders,1\n", "b.csv": "id,n\nx,1\n" },
+  )
+  expect(await world.produce("copy")).toEqual([
+    "copy has 1 of the 2 rows in orders-live: 1 missing (key=[redacted])",
+  ])
+})
+
 test("a repeated key is never just behind", async () => {
   const world = await mirrored(3)
   const reasons = await world.produce("copy", () => {

@@ -1,22 +1,19 @@
+import { Cohorts } from "../core/cohorts.ts"
 import { findColumn } from "../core/column.ts"
-import { type Difference, type DifferenceKind, noDifferences, spellKey } from "../core/comparison.ts"
+import type { Difference } from "../core/comparison.ts"
 import { shortHash } from "../core/hash.ts"
-import { ALWAYS, type Cohort, EXAMPLES_KEPT, type MirrorResult, mergeCohorts } from "../core/mirror.ts"
+import type { MirrorResult } from "../core/mirror.ts"
 import type { Both } from "../core/pairing.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
+import type { Redact } from "../core/redaction.ts"
 import { dateShelves, rowsOn, unchangedSince } from "../core/shelves.ts"
 import type { Instant } from "../core/time.ts"
-import { shortened } from "../core/words.ts"
-import { type Comparison, compare, countDifferences, weightOf } from "../datasets/compare/compare.ts"
+import { type Comparison, compare, countDifferences } from "../datasets/compare/compare.ts"
 import type { Dataset } from "../datasets/dataset.ts"
 import { shelfOf } from "../datasets/digests.ts"
 import { fingerprintOf, withDatasets } from "../datasets/open.ts"
 import type { Context } from "../datasets/port.ts"
 import type { Memory, SourceMemory } from "./states.ts"
-
-const MOST_MARKS = 2000
-const MOST_COHORTS = 20
-const LONGEST_EXAMPLE = 80
 
 /** When a mirror's source is looked at. */
 export interface Occasion {
@@ -57,64 +54,6 @@ export async function rememberSource(
   return { ...dateShelves(shelves, before, now, changedBy), of, fingerprint }
 }
 
-/** A row that is still missing is the same difference, whatever else happened to it. A change is one of given values. */
-function markOf({ kind, key, changes }: Difference): string {
-  return shortHash(JSON.stringify([kind, key, changes.map(({ column, source }) => [column, source])]))
-}
-
-/** Sorts differences into cohorts, by the time since which the source has had them. */
-class Cohorts {
-  readonly marks: Record<string, Instant> = {}
-  private marked = 0
-  private readonly bySince = new Map<
-    Instant,
-    Cohort & { examples: Partial<Record<DifferenceKind, string[]>>; changedColumns: string[] }
-  >()
-
-  constructor(
-    private readonly sourceSince: (difference: Difference) => Instant,
-    private readonly earlierMarks: Readonly<Record<string, Instant>>,
-    private readonly isKeyed: boolean,
-  ) {}
-
-  add(difference: Difference): void {
-    const { kind, key, changes } = difference
-    const since = this.sinceOf(difference)
-    const cohort = this.bySince.get(since) ?? {
-      since,
-      counts: noDifferences(),
-      examples: {},
-      changedColumns: [],
-    }
-    this.bySince.set(since, cohort)
-    cohort.counts[kind] += weightOf(difference, this.isKeyed)
-    const examples = cohort.examples[kind] ?? []
-    if (key.length && examples.length < EXAMPLES_KEPT) {
-      cohort.examples[kind] = [...examples, shortened(spellKey(key), LONGEST_EXAMPLE)]
-    }
-    for (const { column } of changes)
-      if (!cohort.changedColumns.includes(column)) cohort.changedColumns.push(column)
-  }
-
-  list(): Cohort[] {
-    const all = [...this.bySince.values()].sort((a, b) => a.since - b.since)
-    return all.length > MOST_COHORTS
-      ? [...all.slice(0, MOST_COHORTS), mergeCohorts(all.slice(MOST_COHORTS))]
-      : all
-  }
-
-  /** On a busy source every shelf keeps changing. Marks still show that the very same difference was there before. */
-  private sinceOf(difference: Difference): Instant {
-    if (difference.kind === "duplicated" || difference.kind === "keyless") return ALWAYS
-    const since = this.sourceSince(difference)
-    if (difference.key.length === 0) return since
-    const mark = markOf(difference)
-    const earliest = Math.min(since, this.earlierMarks[mark] ?? since)
-    if (this.marked++ < MOST_MARKS) this.marks[mark] = earliest
-    return earliest
-  }
-}
-
 function sourceSinceOf(
   { sourceKey, rows: [sourceRows, copyRows], pairing }: Comparison,
   shelvedBy: readonly string[],
@@ -137,6 +76,7 @@ export function checkMirror(
   memory: Memory,
   context: Context,
   occasion: Occasion,
+  redact: Redact,
 ): Promise<{ result: MirrorResult; memory: Memory }> {
   return withDatasets(plans, context, async (datasets) => {
     const [source, copy] = datasets
@@ -147,6 +87,7 @@ export function checkMirror(
       sourceSinceOf(comparison, shelvingKey(source, copy.plan), seen, memory.source),
       memory.marks ?? {},
       Boolean(comparison.pairing?.keys.length),
+      redact,
     )
     await countDifferences(comparison, (batch) => {
       for (const difference of batch) cohorts.add(difference)

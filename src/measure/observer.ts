@@ -108,7 +108,7 @@ export class Observer {
     const before = (await datasetMemories.get(this.reading.store, copy.name)) ?? {}
     const occasion = { now: this.reading.clock, ifUnknown: this.ifUnknown }
     const { result, memory } = await step(this.reading, timeoutOf(source, copy), (context) =>
-      checkMirror([source, copy], before, context, occasion),
+      checkMirror([source, copy], before, context, occasion, this.reading.redact),
     )
     return { mirror: result, memory }
   }
@@ -139,7 +139,13 @@ export class Observer {
       ),
     )
     return count
-      ? [{ ...reference, count, examples: examples.map((text) => shortened(text, LONGEST_EXAMPLE)) }]
+      ? [
+          {
+            ...reference,
+            count,
+            examples: examples.map((text) => shortened(this.reading.redact(text), LONGEST_EXAMPLE)),
+          },
+        ]
       : []
   }
 }

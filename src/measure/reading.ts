@@ -1,5 +1,6 @@
 import { messageOf, StopgapError } from "../core/errors.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
+import type { Redact } from "../core/redaction.ts"
 import { type Duration, MINUTE, spellDuration } from "../core/time.ts"
 import { shortened } from "../core/words.ts"
 import type { Context } from "../datasets/port.ts"
@@ -12,6 +13,8 @@ const LONGEST_CAUSE = 600
 
 export interface Reading extends Setting {
   readonly session: Session
+  /** For whatever is kept of the data. Names from the config are left alone: state is found by them. */
+  readonly redact: Redact
   /** Calls the whole reading off. */
   readonly signal?: AbortSignal
 }
@@ -24,7 +27,7 @@ export async function reading<Within extends Setting, Result>(
 ): Promise<Result> {
   const session = openSession(setting.plan.dir, setting.secrets)
   try {
-    return await work({ ...setting, session, signal })
+    return await work({ ...setting, session, signal, redact: setting.secrets.redactor() })
   } finally {
     await session.close()
   }
@@ -36,7 +39,7 @@ export function timeoutOf(...plans: readonly DatasetPlan[]): Duration {
 
 /** Runs one step of a reading within a time. Whatever goes wrong comes out as a `StopgapError` that holds no secret. */
 export async function step<Result>(
-  { session, signal, secrets }: Reading,
+  { session, signal, redact }: Reading,
   timeout: Duration | undefined,
   work: (context: Context) => Promise<Result>,
 ): Promise<Result> {
@@ -57,7 +60,7 @@ export async function step<Result>(
   } catch (thrown) {
     signal?.throwIfAborted()
     const error: unknown = stop.signal.aborted ? stop.signal.reason : thrown
-    const redact = secrets.redactor()
+
     // DuckDB goes on to quote the query, which is not the user's.
     const [cause = ""] = redact(messageOf(error)).split(/\n\s*(?:\n|LINE \d)/)
     const next = error instanceof StopgapError && error.next ? redact(error.next) : undefined
@@ -66,10 +69,4 @@ export async function step<Result>(
     clearTimeout(timer)
     signal?.removeEventListener("abort", callOff)
   }
-}
-
-/** The same value, with secrets hidden in all of its text. */
-export function redacted<Value>(value: Value, { secrets }: Setting): Value {
-  const redact = secrets.redactor()
-  return JSON.parse(JSON.stringify(value), (_, part) => (typeof part === "string" ? redact(part) : part))
 }

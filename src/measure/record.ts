@@ -4,7 +4,7 @@ import type { Project } from "../project.ts"
 import type { Entry } from "../store/history.ts"
 import type { Transaction } from "../store/port.ts"
 import type { Observed } from "./observer.ts"
-import { redacted } from "./reading.ts"
+
 import { datasetMemories, datasetStates, type Memory, type RowsEntry, rowsHistory } from "./states.ts"
 
 export interface Sighting extends Observed {
@@ -37,10 +37,6 @@ export function record(
   sightings: readonly Sighting[],
   begunWith: ReadonlyMap<string, DatasetState>,
 ): Promise<Map<string, DatasetState>> {
-  const observations = redacted(
-    sightings.map(({ observation }) => observation),
-    project,
-  )
   return project.store.transaction(async (tx) => {
     const stored = await datasetStates.lock(
       tx,
@@ -49,14 +45,14 @@ export function record(
     const states = new Map<string, DatasetState>()
     const memories = new Map<string, Memory>()
     const entries: Entry<RowsEntry>[] = []
-    for (const [index, { dataset, observation, memory, run }] of sightings.entries()) {
+    for (const { dataset, observation, memory, run } of sightings) {
       const { name } = dataset
       const before = stored.get(name) ?? NEVER_OBSERVED
       const isOvertaken =
         before.observedAt !== (begunWith.get(name)?.observedAt ?? 0) && before.observedAt > observation.at
       if (isOvertaken && !run) continue
-      const { fingerprint } = observation
-      const after = advance(dataset, before, { ...(observations[index] ?? observation), fingerprint }, run)
+
+      const after = advance(dataset, before, observation, run)
       states.set(name, after)
       entries.push(...entryFor(name, before, after))
       if (memory) memories.set(name, memory)

@@ -5,7 +5,7 @@ import { asSentence } from "../core/words.ts"
 import { withDatasets } from "../datasets/open.ts"
 import type { PageRequest } from "../datasets/page.ts"
 import type { Setting } from "../project.ts"
-import { unreadOf } from "./look.ts"
+import { doubtsOf } from "./look.ts"
 import { reading, step, timeoutOf } from "./reading.ts"
 
 export type { PageRequest }
@@ -46,13 +46,13 @@ export function streamRows<Result>(
           if (!first.done) yield first.value
           yield* { [Symbol.asyncIterator]: () => batches }
         }
-        const unread = await unreadOf(dataset)
+        const { unread, warnings } = await doubtsOf(dataset, within.redact)
         const head = {
           name: plan.name,
           total,
           columns: columns.map(({ name }) => name),
           unread: unread?.count ?? 0,
-          warnings: [...(unread ? [asSentence(spellUnread(unread))] : []), ...(dataset.warnings ?? [])],
+          warnings: [...(unread ? [asSentence(spellUnread(unread))] : []), ...warnings],
         }
         return use(head, all())
       }),
@@ -82,6 +82,6 @@ export function pageOfRows(
           ),
         )
     }
-    return { ...head, warnings: head.warnings.map(redact), rows }
+    return { ...head, rows }
   })
 }

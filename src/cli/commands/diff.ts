@@ -12,6 +12,7 @@ import {
   DATE_FLAG,
   type Flag,
   FORMAT_FLAG,
+  interruptibly,
   KEY_FLAG,
   pairs,
   settingFor,
@@ -63,9 +64,11 @@ export default function diff(command: Command): void {
     }
     const progress = progressLine()
     const options = { rules: await planFields(rules(), setting), samples: limit, onProgress: progress.update }
-    const run = (onDifferences?: DiffOptions["onDifferences"]): Promise<DiffReport> =>
-      diffDatasets(setting, plans, { ...options, onDifferences })
-    const report = await (out ? writingDifferences(out, run) : run()).finally(progress.finish)
+    const report = await interruptibly((signal) => {
+      const run = (onDifferences?: DiffOptions["onDifferences"]): Promise<DiffReport> =>
+        diffDatasets(setting, plans, { ...options, signal, onDifferences })
+      return (out ? writingDifferences(out, run) : run()).finally(progress.finish)
+    })
 
     if (totalOf(report) || report.a.unread || report.b.unread) process.exitCode = FINDINGS
     if (json) printJson(report)

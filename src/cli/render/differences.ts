@@ -1,5 +1,5 @@
 import type { Cell as Value } from "../../core/column.ts"
-import { DIFFERENCE_KINDS, spellCounts, totalOf } from "../../core/comparison.ts"
+import { spellCounts, totalOf, weightOf } from "../../core/comparison.ts"
 import { counted, listed, shortened } from "../../core/words.ts"
 import type { DiffReport, Sample } from "../../measure/diff.ts"
 import { type Cell, table } from "./table.ts"
@@ -57,14 +57,10 @@ export function diffLines(report: DiffReport): string[] {
   const isSame = totalOf(report) === 0
   const verdict = isSame ? `${sides} are the same.` : `${sides} differ: ${spellCounts(report)}.`
   const shown = samples.filter(({ keyParts }) => keyParts.length)
-  const weight = (kind: Sample["kind"]): number =>
-    samples
-      .filter((sample) => sample.kind === kind)
-      .reduce(
-        (sum, { inA, inB }) => sum + (kind === "keyless" ? inA + inB : key.length ? 1 : Math.abs(inA - inB)),
-        0,
-      )
-  const hidden = DIFFERENCE_KINDS.reduce((sum, kind) => sum + report[kind] - weight(kind), 0)
+  const weights = samples.map(({ kind, inA, inB }) =>
+    weightOf({ kind, inSource: inA, inCopy: inB }, key.length > 0),
+  )
+  const hidden = weights.reduce((rest, weight) => rest - weight, totalOf(report))
   const head = [
     "",
     key.join(", ") || "row",

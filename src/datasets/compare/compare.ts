@@ -1,5 +1,11 @@
 import type { Row } from "../../core/column.ts"
-import { type Change, type Difference, type DifferenceCounts, noDifferences } from "../../core/comparison.ts"
+import {
+  type Change,
+  type Difference,
+  type DifferenceCounts,
+  noDifferences,
+  weightOf,
+} from "../../core/comparison.ts"
 import type { Equality } from "../../core/equality.ts"
 import { type Both, mapBoth, type Pairing, pairColumns, type Shape } from "../../core/pairing.ts"
 import type { ComparisonRules } from "../../core/plan/dataset.ts"
@@ -28,12 +34,6 @@ export interface Comparison {
   readonly sourceKey: readonly string[]
   /** In the order of their keys. It can be read once. */
   readonly differences: AsyncIterable<readonly Difference[]>
-}
-
-/** How many a difference counts for. */
-export function weightOf({ kind, inSource, inCopy }: Difference, isKeyed: boolean): number {
-  if (kind === "keyless") return inSource + inCopy
-  return isKeyed ? 1 : Math.abs(inSource - inCopy)
 }
 
 /** Reads a comparison to its end, showing each batch of differences to `see`. */

@@ -13,7 +13,7 @@ const CONNECT_TIMEOUT = 10 * SECOND
 /** Set for each transaction, so that nothing is left behind on a connection that a pooler hands on. */
 const BEGIN = `BEGIN READ ONLY; SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO';
   SET LOCAL extra_float_digits = 3; SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off;
-  SET LOCAL cursor_tuple_fraction = 1`
+  SET LOCAL cursor_tuple_fraction = 1; SET LOCAL work_mem = '32MB'`
 
 type Hash = (value: string, seed: number) => string
 
