@@ -11,7 +11,8 @@ const LAYERS = [
   ["handover"],
   ["watch"],
   ["open"],
-  ["server", "library", "demo"],
+  ["server", "library"],
+  ["demo"],
   ["cli", "index"],
 ]
 

@@ -1,5 +1,5 @@
-import { isSeen } from "../core/job/apply.ts"
 import type { JobState } from "../core/job/state.ts"
+import { isSeen } from "../core/job/watching.ts"
 import { named } from "../core/names.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import type { Project } from "../project.ts"
@@ -11,7 +11,7 @@ import { jobStates, withRememberedJobs } from "./states.ts"
 function overdueEvents(project: Project, job: JobPlan, states: ReadonlyMap<string, JobState>): Submission[] {
   const state = states.get(job.name)
   const awaitsRename = state?.lastPlace === undefined && job.was.some((name) => states.has(name))
-  const seen = isSeen(job, state) && !awaitsRename ? [] : [{ kind: "seen" as const }]
+  const seen = isSeen(job, state, project.clock()) && !awaitsRename ? [] : [{ kind: "seen" as const }]
   return [...seen, ...abandonedRuns(project, job, state ?? {})].map((event) => ({ job, event }))
 }
 

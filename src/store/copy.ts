@@ -1,5 +1,5 @@
 import { closeSync, existsSync, openSync } from "node:fs"
-import { codeOf, messageOf, StopgapError } from "../core/errors.ts"
+import { messageOf, StopgapError } from "../core/errors.ts"
 import { flushToDisk, publish, removeQuietly, stagingPath } from "../host/files.ts"
 import { TABLES } from "./migrations.ts"
 import type { Sql, Store, Transaction, Value } from "./port.ts"
@@ -76,12 +76,11 @@ export async function backUp(store: Store, path: string): Promise<RowCounts> {
     createPrivately(staged)
     const counts = await copyToFile(store, staged)
     flushToDisk(staged)
-    createPrivately(path) // Takes the name, unless another has meanwhile.
+    if (existsSync(path)) throw exists
     publish(staged, path)
     return counts
   } catch (error) {
     for (const suffix of ["", "-wal", "-shm"]) removeQuietly(staged + suffix)
-    if (codeOf(error) === "EEXIST") throw exists
     if (error instanceof StopgapError) throw error
     throw new StopgapError(
       `Cannot write the backup ${path}: ${messageOf(error)}.`,

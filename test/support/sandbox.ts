@@ -17,6 +17,8 @@ export interface StartOptions {
   input?: string | Buffer
   env?: Record<string, string | undefined>
   cwd?: string
+  /** Further options for every Node that it starts. */
+  preload?: string
 }
 
 export type Sandbox = ReturnType<typeof sandbox>
@@ -45,10 +47,8 @@ export function sandbox(files: Record<string, string | Uint8Array> = {}) {
   }
 
   const launch = (argv: readonly string[], options: StartOptions = {}) => {
-    const clock = shift && {
-      NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, "shift-clock.cjs"))}`,
-      TEST_CLOCK_SHIFT: String(shift),
-    }
+    const shifted = shift ? `--require ${JSON.stringify(join(import.meta.dirname, "shift-clock.cjs"))}` : ""
+    const clock = { NODE_OPTIONS: `${shifted} ${options.preload ?? ""}`, TEST_CLOCK_SHIFT: String(shift) }
     const child = spawn(argv[0], argv.slice(1), {
       cwd: options.cwd ?? dir,
       env: { ...env, ...clock, ...options.env },

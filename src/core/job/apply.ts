@@ -8,15 +8,7 @@ import { withLast } from "./last-run.ts"
 import type { Outcome } from "./run.ts"
 import { applyOverlapped, applyStarted, rowOf, underVersion } from "./starting.ts"
 import { currentRun, heldRun, type JobState, type OpenRun } from "./state.ts"
-
-function scheduleSignature(job: JobPlan): string {
-  return [job.timezone, ...job.schedule, ...job.expected, job.oncePer, job.finalAfter].join("|")
-}
-
-/** Whether the state already knows since when the job's present schedule counts. */
-export function isSeen(job: JobPlan, state: JobState | undefined): boolean {
-  return state?.watched?.schedule === scheduleSignature(job)
-}
+import { isSeen, seenSince } from "./watching.ts"
 
 function applyLost(job: JobPlan, before: JobState, open: OpenRun, reason: string, now: Instant): Applied {
   const state: JobState = { ...withoutOpen(before, open.start.id), givenUp: open.holder && { open, at: now } }
@@ -84,9 +76,9 @@ export function apply(
   const refused = refusalOf(event, recorded)
   if (refused) return { state: stored, refused }
   // An event from the spool carries the job as it was then, whose schedule may since have changed.
-  const isNews = !isSeen(job, stored) && !("isLate" in event && event.isLate && stored.watched)
+  const isNews = !isSeen(job, stored, now) && !("isLate" in event && event.isLate && stored.watched)
   const since = "run" in event ? Math.min(now, event.run.startedAt) : now
-  const state = isNews ? { ...stored, watched: { schedule: scheduleSignature(job), since } } : stored
+  const state = isNews ? seenSince(job, stored, since) : stored
 
   switch (event.kind) {
     case "started":

@@ -3,6 +3,7 @@ import type { Instant } from "../time.ts"
 import { blockedBy, decideCursor, isMismatch, mismatchReason } from "./cursor.ts"
 import type { Applied, Claim, Started } from "./event.ts"
 import { gate } from "./gate.ts"
+import { withLast } from "./last-run.ts"
 import { currentPeriod } from "./period.ts"
 import type { Outcome, Run, RunStart } from "./run.ts"
 import { heldRun, type JobState, type OpenRun } from "./state.ts"
@@ -77,7 +78,8 @@ export function applyStarted(job: JobPlan, before: JobState, event: Started, now
   })
 
   if (version !== undefined && state.cursor?.blocked) {
-    return { state, run: row("blocked", mismatchReason(state.cursor, version)) }
+    const run = row("blocked", mismatchReason(state.cursor, version))
+    return { state: withLast(state, run), run }
   }
   if (passage?.action === "skip") return { ...versioned, state, passage, run: row("skipped", "period-done") }
   const opened = { ...state, open: [...(state.open ?? []), { ...open, holder }] }

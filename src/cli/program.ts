@@ -1,0 +1,21 @@
+import { Command } from "commander"
+import { VERSION } from "../package.ts"
+import { withExamples, withProjectOptions } from "./command.ts"
+import { COMMANDS, loadCommand } from "./commands.ts"
+
+/** With only the command that was asked for; with all of them when there is no such command to be had. */
+export async function programWith(asked?: string): Promise<Command> {
+  const program = withProjectOptions(new Command("stopgap").version(VERSION))
+  withExamples(program, "stopgap run backup --expected '0 3 * * *' -- ./backup.sh", "stopgap demo")
+    .description("Your job exited 0. Did it do the work?")
+    .enablePositionalOptions()
+    .exitOverride()
+
+  const all = Object.entries(COMMANDS).flatMap(([group, names]) => names.map((name) => ({ group, name })))
+  const wanted = all.filter(({ name }) => name === asked)
+  for (const { group, name } of wanted.length > 0 ? wanted : all) {
+    const define = await loadCommand(name)
+    define(program.command(name, { hidden: group === "" }).helpGroup(group))
+  }
+  return program
+}
