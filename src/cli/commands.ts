@@ -9,7 +9,7 @@ export const COMMANDS: Readonly<Record<string, readonly string[]>> = {
   "Keep watch:": ["tick", "serve", "service", "url"],
   "Discover and retire:": ["scan", "init", "map", "retire", "lookup"],
   "Look after Stopgap:": ["demo", "doctor", "backup", "restore", "completions"],
-  "": ["far-side", "deliver", "start", "observe", "audit"],
+  "": ["far-side", "deliver", "start", "observe", "audit", "resend"],
 }
 
 export async function loadCommand(name: string): Promise<(command: Command) => void> {

@@ -1,6 +1,10 @@
 import type { Finished } from "./job/event.ts"
 import type { JobState, OpenRun } from "./job/state.ts"
 
+export const UUID: RegExp = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
+/** Healthchecks' own, from Django's DATA_UPLOAD_MAX_MEMORY_SIZE. */
+export const LARGEST_PING_BYTES = 2_621_440
+
 /** A finish ping, as the event that it would be if no start had come before it. */
 export interface PingReport {
   readonly event: Finished

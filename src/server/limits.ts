@@ -1,11 +1,11 @@
 import { type Clock, type Duration, type Instant, SECOND } from "../core/time.ts"
 
-/** Healthchecks' own, from Django's DATA_UPLOAD_MAX_MEMORY_SIZE. */
-export const LARGEST_PING_BYTES = 2_621_440
 export const LARGEST_REQUEST_BYTES = 64 * 1024
-export const MOST_WAITING_PINGS = 20_000
+export const MOST_WAITING_PINGS = 8192
 /** For all the bodies of pings that are being read, or wait for the store. */
 export const MOST_WAITING_BYTES = 64 * 2 ** 20
+/** With this many jobs in the store, a ping creates no more. */
+export const MOST_JOBS_FOR_CREATION = 20_000
 export const MOST_CONNECTIONS = 10_000
 /** For a request to arrive whole. */
 export const REQUEST_TIMEOUT: Duration = 60 * SECOND

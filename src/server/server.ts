@@ -9,12 +9,14 @@ import { type OpenOptions, openProject } from "../open.ts"
 import type { Project } from "../project.ts"
 import { LAST_ADDRESS, servedAt } from "../store/pings.ts"
 import { appearAsNode } from "../watch/nodes.ts"
+import { sharedDispatcher } from "../watch/shared-dispatcher.ts"
 import type { Survey } from "../watch/survey.ts"
 import { Watcher } from "../watch/watcher.ts"
 import { DEFAULT_PORT, LOOPBACK, localUrl, loginLink, parsePublicUrl } from "./address.ts"
 import { createApp } from "./app.ts"
 import { MOST_CONNECTIONS, REQUEST_TIMEOUT, Refusals } from "./limits.ts"
 import type { Live } from "./live.ts"
+import { PingDesk } from "./pings/desk.ts"
 import { ConfigFollower } from "./reload.ts"
 import { accessToken, type Token } from "./token.ts"
 
@@ -104,9 +106,18 @@ async function serveProject(opened: Project, options: ServerOptions): Promise<Ru
   const token = accessToken(opened)
   const publicUrl = options.url ? parsePublicUrl(options.url) : undefined
   const refusals = new Refusals(opened.clock)
+  const pings = new PingDesk(live, refusals)
   const app = createApp(live, { token, refusals, host, publicUrl })
+  // Mounted last, and so behind the token.
+  app.get("/metrics", async (c) => {
+    const { metricsOf } = await import("./metrics.ts")
+    const { type, text } = await metricsOf(project(), pings.answers)
+    return c.body(text, 200, { "content-type": type })
+  })
   const answer = getRequestListener(app.fetch)
-  const server = createServer({ requestTimeout: REQUEST_TIMEOUT }, answer)
+  const server = createServer({ requestTimeout: REQUEST_TIMEOUT }, (request, response) => {
+    if (!pings.handle(request, response)) void answer(request, response)
+  })
   server.maxConnections = MOST_CONNECTIONS
   const url = await listen(server, host, port)
   const base = publicUrl?.origin ?? url
@@ -116,7 +127,7 @@ async function serveProject(opened: Project, options: ServerOptions): Promise<Ru
   const polling = setInterval(() => void config.poll(), CONFIG_POLL)
   const leaving = new AbortController()
   const presence = appearAsNode(opened, Number(new URL(url).port), leaving.signal)
-  watcher.start()
+  watcher.start(sharedDispatcher(project, watcher.queue, warn))
 
   return {
     url,
@@ -129,6 +140,7 @@ async function serveProject(opened: Project, options: ServerOptions): Promise<Ru
       // Jobs that are allowed to end may still send their pings.
       await watcher.close(patience, hurry)
       await stopListening(server)
+      await pings.idle()
       leaving.abort()
       await presence
       await opened.store.close()

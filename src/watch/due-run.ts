@@ -11,7 +11,6 @@ import { originHere } from "../host/origin.ts"
 import { jobStates } from "../ledger/states.ts"
 import type { Project } from "../project.ts"
 import { stepsOf } from "../run/configured-steps.ts"
-import { needsStoredState } from "../run/recorder.ts"
 import type { RunRequest, RunResult } from "../run/request.ts"
 import { runJob } from "../run/run-job.ts"
 import type { Step } from "../run/step.ts"
@@ -41,20 +40,13 @@ export function slotOf(claim: Claim | undefined): number {
   return claim && "slot" in claim ? claim.slot : 0
 }
 
-/**
- * The run as the store has it now, since it may have waited, or been started elsewhere. Undefined when it is
- * no longer due. With the store out of reach, a plain job goes ahead, and any other stays due until it is back.
- */
+/** The run as the store has it now, since it may have waited, or been started elsewhere. Undefined if it is not due. */
 export async function stillDue(project: Project, job: JobPlan, run: DueRun): Promise<DueRun | undefined> {
   if (!run.claim) return run
-  try {
-    const state = (await jobStates.get(project.store, job.name)) ?? {}
-    // The clock of the node that found it due may be a little ahead.
-    const due = dueNow(job, state, thisMachine(project.clock), Math.max(project.clock(), slotOf(run.claim)))
-    return due && { job: job.name, ...due }
-  } catch {
-    return needsStoredState(job) ? undefined : run
-  }
+  const state = (await jobStates.get(project.store, job.name)) ?? {}
+  // The clock of the node that found it due may be a little ahead.
+  const due = dueNow(job, state, thisMachine(project.clock), Math.max(project.clock(), slotOf(run.claim)))
+  return due && { job: job.name, ...due }
 }
 
 function noting({ from, to, slots }: Gap, job: JobPlan, work: Step): Step {

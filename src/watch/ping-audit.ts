@@ -11,6 +11,7 @@ import { auditDatasets } from "../run/audit.ts"
 import { writeStamp } from "../run/stamp.ts"
 import { unauditedPings } from "../store/pings.ts"
 import { afterRun } from "./after-run.ts"
+import { jobCalled } from "./ping-urls.ts"
 
 async function setbackOf(
   project: Project,
@@ -41,7 +42,7 @@ async function auditPing(project: Project, job: JobPlan, report: PingReport): Pr
 export async function auditPings(project: Project): Promise<void> {
   const waiting = [...(await unauditedPings.all(project.store))].sort(([a], [b]) => byCodePoint(a, b))
   for (const [key, { job: name, report }] of waiting) {
-    const job = Object.values(project.plan.jobs).find((job) => job.name === name || job.was.includes(name))
+    const job = jobCalled(project.plan, name)
     if (job) await auditPing(project, job, report)
     await unauditedPings.remove(project.store, [key])
   }

@@ -4,7 +4,6 @@ import { graphOf } from "../core/graph.ts"
 import { own } from "../core/names.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import type { Plan } from "../core/plan/plan.ts"
-import type { Instant } from "../core/time.ts"
 import type { Project } from "../project.ts"
 import { type Dispatcher, type DueRun, slotOf, stillDue } from "./due-run.ts"
 
@@ -34,8 +33,6 @@ interface Waiting {
 export class RunQueue implements Dispatcher {
   private readonly waiting = new Map<string, Waiting>()
   private readonly underWay = new Map<string, Map<DueRun, Promise<void>>>()
-  /** The store cannot remember the slot of a run that happened while it was out of reach. */
-  private readonly slotsRun = new Map<string, Instant>()
   private readonly stop = new AbortController()
   private isClosed = false
 
@@ -50,7 +47,7 @@ export class RunQueue implements Dispatcher {
   /** Resolves when the run has ended, or has turned out not to be due. Never rejects. */
   run(run: DueRun): Promise<void> {
     const slot = slotOf(run.claim)
-    if (this.isClosed || (slot > 0 && slot <= (this.slotsRun.get(run.job) ?? 0))) return Promise.resolve()
+    if (this.isClosed) return Promise.resolve()
     const siblings = this.underWay.get(run.job)
     if (siblings) {
       const isOffered = run.claim && [...siblings.keys()].some(({ claim }) => slotOf(claim) >= slot)
@@ -113,7 +110,6 @@ export class RunQueue implements Dispatcher {
     try {
       const run = job && (await stillDue(project, job, offered))
       if (!job || !run || !(await this.options.perform(project, job, run, this.stop.signal))) return []
-      this.slotsRun.set(job.name, Math.max(slotOf(run.claim), this.slotsRun.get(job.name) ?? 0))
       // Its own upstream may have ended again meanwhile.
       return [...graphOf(project.plan).followersOf(job.name), ...(job.after.length > 0 ? [job] : [])]
     } catch (error) {

@@ -15,6 +15,7 @@ import { afterRun } from "./after-run.ts"
 import { Agenda } from "./agenda.ts"
 import { type DueRun, performDue, thisMachine } from "./due-run.ts"
 import { auditPings } from "./ping-audit.ts"
+import { adoptRenamedSecrets } from "./ping-urls.ts"
 import { concurrencyOf, RunQueue } from "./run-queue.ts"
 import { datasetsToObserve, LOOK_PATIENCE, pruneIfDue, sendHeartbeat, surveyAndNotify } from "./sweep.ts"
 import { type FindingView, findingView } from "./views.ts"
@@ -121,6 +122,7 @@ export async function tick(project: Project, warn: (message: string) => void): P
   const { findings, jobs } = await surveyAndNotify(project)
   const messages = await deliverDue(project)
   const heartbeat = (await sendHeartbeat(project).catch(carryOn("Cannot send the heartbeat"))) === true
+  await adoptRenamedSecrets(project)
   await pruneIfDue(project, jobs.keys())
   const gap = resumedAt === lastAt ? { from: isoTime(pausedAt), to: isoTime(lastAt) } : null
   return { started, observed, findings: findings.map(findingView), messages, heartbeat, gap }

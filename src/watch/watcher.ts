@@ -16,6 +16,7 @@ import { recordSweep, storeRevision } from "../store/sweeps.ts"
 import { type JobStanding, noticeRuns } from "./after-run.ts"
 import { Agenda } from "./agenda.ts"
 import { type Dispatcher, type DueRun, performDue, thisMachine } from "./due-run.ts"
+import { adoptRenamedSecrets } from "./ping-urls.ts"
 import { RunQueue } from "./run-queue.ts"
 import type { Survey } from "./survey.ts"
 import { datasetsToObserve, LOOK_PATIENCE, pruneIfDue, sendHeartbeat, surveyAndNotify } from "./sweep.ts"
@@ -158,6 +159,7 @@ export class Watcher {
         await recordSweep(store, (last) => served(last, clock(), interval, awaySince))
       ).lastAt
     }
+    if (project !== this.last.project) await adoptRenamedSecrets(project)
     await this.sweep(project)
   }
 
