@@ -11,9 +11,21 @@ const shared: BuildOptions = {
   define: { "process.env.STOPGAP_BUILD": JSON.stringify(Date.now().toString(36)) },
 }
 
+// Read from dist/assets when a page asks for them, so that they add nothing to any command's start.
+const browser: BuildOptions = {
+  bundle: true,
+  minify: true,
+  target: "es2023",
+  logLevel: "warning",
+  entryNames: "[name]",
+  outdir: "dist/assets",
+  entryPoints: ["browser/dashboard.ts", "browser/age.ts", "styles/dashboard.css"].map((path) => `src/server/dashboard/${path}`),
+}
+
 mkdirSync("dist", { recursive: true })
 await Promise.all([
   buildCommandLine(shared),
+  build(browser),
   build({
     ...shared,
     entryPoints: ["src/index.ts"],

@@ -1,0 +1,158 @@
+import type { Finding } from "../../../core/finding.ts"
+import { counted, figure, listed } from "../../../core/words.ts"
+import type { Sql } from "../../../store/port.ts"
+import type { Survey } from "../../../watch/survey.ts"
+import type { Page, View } from "../page.ts"
+import { Empty, Section } from "../parts/basics.tsx"
+import { datasetTable } from "../parts/dataset-table.tsx"
+import { FindingList, readersAffected } from "../parts/findings.tsx"
+import type { JSX } from "../parts/frame.ts"
+import { Icon } from "../parts/icons.tsx"
+import { jobTable } from "../parts/job-table.tsx"
+import { Pager, type Paging, paged } from "../parts/pager.tsx"
+import { StripLegend } from "../parts/strip.tsx"
+import { findingsOn, gravestFirst, toneOf, troubledFirst } from "../standing.ts"
+
+const FINDINGS_A_PAGE = 20
+const SUBJECTS_A_PAGE = 50
+/** With fewer jobs and datasets than this, the eye is quicker than a search box. */
+const LEAST_TO_SEARCH = 12
+
+function Welcome(): JSX.Element {
+  return (
+    <div class="welcome">
+      <h1>Nothing is watched yet</h1>
+      <p>
+        Put <code>stopgap run</code> in front of a job that you already have. It appears here with its first
+        run.
+      </p>
+      <pre class="card">stopgap run backup --expected '0 3 * * *' -- ./backup.sh</pre>
+      <p>Or let Stopgap read your crontab, and write a config for all of its jobs.</p>
+      <pre class="card">stopgap init</pre>
+    </div>
+  )
+}
+
+function summaryOf(survey: Survey): string {
+  const { plan, findings } = survey
+  const tally = (kind: "job" | "dataset", names: readonly string[]): string[] => {
+    const fine = names.filter((name) => findingsOn(survey, kind, name).length === 0).length
+    if (names.length === 0) return []
+    return [fine === names.length ? counted(fine, kind) : `${figure(fine)} of ${counted(names.length, kind)}`]
+  }
+  const tallies = [...tally("job", Object.keys(plan.jobs)), ...tally("dataset", Object.keys(plan.datasets))]
+  const readers = new Set(
+    findings.flatMap((finding) => readersAffected(plan, finding)).map(({ name }) => name),
+  )
+  const fine = tallies.length > 0 ? `Nothing is wrong with ${listed(tallies)}.` : ""
+  return readers.size > 0 ? `Affected: ${listed([...readers], 3)}. ${fine}` : fine
+}
+
+function Verdict({ survey, findings }: { survey: Survey; findings: readonly Finding[] }): JSX.Element {
+  const [gravest] = findings
+  return (
+    <div class={`verdict ${gravest ? toneOf(gravest.code) : "good"}`}>
+      <Icon name={gravest ? "alert" : "tick"} />
+      <div>
+        <h1>
+          {gravest ? `${counted(findings.length, "thing needs", "things need")} attention` : "All is well"}
+        </h1>
+        <p>{summaryOf(survey)}</p>
+      </div>
+    </div>
+  )
+}
+
+function Search({ text }: { text: string }): JSX.Element {
+  return (
+    <search>
+      <form action="/">
+        <input
+          type="search"
+          name="search"
+          value={text}
+          placeholder="Find a job or dataset"
+          aria-label="Find a job or dataset"
+        />
+      </form>
+    </search>
+  )
+}
+
+/** With a `url` it is searched and paged. Without one it is whole, or else of `only` one job or dataset. */
+export async function overview(
+  store: Sql,
+  survey: Survey,
+  { url, only }: { url?: URL; only?: string },
+): Promise<View> {
+  const { plan } = survey
+  const subjects = Object.keys(plan.jobs).length + Object.keys(plan.datasets).length
+  if (subjects + survey.findings.length === 0) return { title: "Overview", body: <Welcome /> }
+
+  const search = url?.searchParams.get("search")?.trim() ?? ""
+  const matches = (name: string): boolean =>
+    only ? name === only : name.toLowerCase().includes(search.toLowerCase())
+  const pageOf = <Item,>(all: Item[], param: string, size: number): { items: Item[]; paging?: Paging } =>
+    url ? paged(all, url, param, size) : { items: all }
+  const all = gravestFirst(survey.findings)
+  const findings = pageOf(
+    all.filter(({ subject }) => matches(subject)),
+    "findings",
+    FINDINGS_A_PAGE,
+  )
+  const jobs = pageOf(
+    troubledFirst(
+      survey,
+      "job",
+      Object.values(plan.jobs).filter(({ name }) => matches(name)),
+    ),
+    "jobs",
+    SUBJECTS_A_PAGE,
+  )
+  const datasets = pageOf(
+    troubledFirst(
+      survey,
+      "dataset",
+      Object.values(plan.datasets).filter(({ name }) => matches(name)),
+    ),
+    "datasets",
+    SUBJECTS_A_PAGE,
+  )
+
+  const body = (
+    <>
+      <div class="heading">
+        <Verdict survey={survey} findings={all} />
+        {url && (subjects >= LEAST_TO_SEARCH || search) && <Search text={search} />}
+      </div>
+      {findings.items.length > 0 && (
+        <section id="findings" aria-label="Findings">
+          <FindingList plan={plan} findings={findings.items} />
+          <Pager paging={findings.paging} />
+        </section>
+      )}
+      {jobs.items.length > 0 && (
+        <Section title="Jobs" id="jobs" aside={<StripLegend />}>
+          {await jobTable(store, survey, jobs.items)}
+          <Pager paging={jobs.paging} />
+        </Section>
+      )}
+      {datasets.items.length > 0 && (
+        <Section title="Datasets" id="datasets">
+          {await datasetTable(store, survey, datasets.items)}
+          <Pager paging={datasets.paging} />
+        </Section>
+      )}
+      {search && jobs.items.length + datasets.items.length === 0 && (
+        <Empty>No job or dataset has “{search}” in its name.</Empty>
+      )}
+    </>
+  )
+  return { title: "Overview", body }
+}
+
+export const overviewPage: Page = {
+  path: "/",
+  tab: "Overview",
+  render: ({ project, survey, url }) => overview(project.store, survey, { url }),
+}
