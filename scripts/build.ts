@@ -19,7 +19,9 @@ const browser: BuildOptions = {
   logLevel: "warning",
   entryNames: "[name]",
   outdir: "dist/assets",
-  entryPoints: ["browser/dashboard.ts", "browser/age.ts", "styles/dashboard.css"].map((path) => `src/server/dashboard/${path}`),
+  entryPoints: ["browser/dashboard.ts", "browser/age.ts", "styles/dashboard.css"].map(
+    (path) => `src/server/dashboard/${path}`,
+  ),
 }
 
 mkdirSync("dist", { recursive: true })

@@ -6,6 +6,7 @@ import { UnknownName } from "../core/names.ts"
 import { figure } from "../core/words.ts"
 import { checkHost, type Gate, loginRoutes, type NodeApp, requireToken } from "./access.ts"
 import { apiRoutes } from "./api/routes.ts"
+import { dashboardRoutes, publicRoutes } from "./dashboard/routes.ts"
 import { LARGEST_REQUEST_BYTES } from "./limits.ts"
 import type { Live } from "./live.ts"
 import { Refusal } from "./refusal.ts"
@@ -37,11 +38,17 @@ export function createApp(live: Live, gate: Gate): Hono<NodeApp> {
   })
   app.use(checkHost(gate), bodyLimit({ maxSize: LARGEST_REQUEST_BYTES, onError: refuseLargeBody }))
   app.route("/", loginRoutes(gate))
+  app.route("/", publicRoutes(live))
   app.use(requireToken(gate))
   app.route("/", apiRoutes(live))
+  app.route("/", dashboardRoutes(live))
 
-  app.onError((error, c) => {
+  app.onError(async (error, c) => {
     const status = statusOf(error)
+    if ((status === 401 || status === 429) && c.req.header("accept")?.includes("text/html")) {
+      const { loginPage, PAGE_HEADERS } = await import("./dashboard/plain-pages.tsx")
+      return c.html(loginPage(c.req.path === "/login" ? messageOf(error) : undefined), status, PAGE_HEADERS)
+    }
     if (status >= 500) live.warn(`Cannot answer ${c.req.method} ${c.req.path}: ${explain(error)}`)
     const redact = live.project().secrets.redactor()
     const next = error instanceof StopgapError && error.next ? redact(error.next) : null

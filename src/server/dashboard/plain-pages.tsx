@@ -5,6 +5,20 @@ import type { JSX } from "./parts/frame.ts"
 import { Logo } from "./parts/icons.tsx"
 import { Document } from "./parts/layout.tsx"
 
+/** Nothing is loaded from elsewhere, and no script runs but the dashboard's own. */
+export const PAGE_HEADERS = {
+  "content-security-policy": [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data:",
+    "connect-src 'self'",
+    "form-action 'self'",
+    "base-uri 'none'",
+    "frame-ancestors 'none'",
+  ].join("; "),
+}
+
 export function loginPage(problem?: string): string {
   return String(
     <Document title="Log in">
@@ -12,7 +26,7 @@ export function loginPage(problem?: string): string {
         <Logo />
         <h1>Log in to Stopgap</h1>
         <p>
-          Open the link that <code>stopgap serve</code> printed, or paste the access token.
+          Open the link that <code>stopgap url --login</code> prints, or paste the access token.
         </p>
         {problem && <Notice tone="bad">{problem}</Notice>}
         <form method="post" action="/login" class="action">

@@ -4,9 +4,9 @@ import { own } from "../../../core/names.ts"
 import { isoTime } from "../../../core/time.ts"
 import { datasetStates } from "../../../measure/states.ts"
 import type { Project } from "../../../project.ts"
-import { badgeOf } from "./badge.tsx"
+import type { Live } from "../../live.ts"
 
-export interface PublicAge extends AgeLine {
+interface PublicAge extends AgeLine {
   readonly name: string
   readonly rows: number | null
   readonly checkedAt: string | null
@@ -36,15 +36,16 @@ async function publicAge({ plan, store, clock }: Project, name: string): Promise
   }
 }
 
-export function ageRoutes(project: () => Project): Hono {
-  return new Hono().get("/age/:file", async (context) => {
-    const [, name = "", format] = /^(.+)\.(json|svg)$/.exec(context.req.param("file")) ?? []
-    const age = await publicAge(project(), name)
+export function ageRoutes(live: Live): Hono {
+  return new Hono().get("/age/:file", async (c) => {
+    const [, name = "", format] = /^(.+)\.(json|svg)$/.exec(c.req.param("file")) ?? []
+    const age = await publicAge(live.project(), name)
     if (!age) {
       const next = "Mark the dataset public: true, and ask for /age/NAME.json or /age/NAME.svg."
-      return context.json({ error: "There is no public dataset of that name.", next }, 404, HEADERS)
+      return c.json({ error: "There is no public dataset of that name.", next }, 404, HEADERS)
     }
-    if (format === "json") return context.json(age, 200, HEADERS)
-    return context.body(badgeOf(name, age), 200, { ...HEADERS, "Content-Type": "image/svg+xml" })
+    if (format === "json") return c.json(age, 200, HEADERS)
+    const { badgeOf } = await import("./badge.tsx")
+    return c.body(badgeOf(name, age), 200, { ...HEADERS, "Content-Type": "image/svg+xml" })
   })
 }

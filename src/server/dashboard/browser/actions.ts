@@ -13,6 +13,15 @@ function toast(tone: keyof typeof TOAST_LIFE, text: string): void {
   toastTimer = window.setTimeout(() => element.replaceChildren(), TOAST_LIFE[tone])
 }
 
+/** A field whose name ends in [] is a list. */
+function bodyOf(fields: FormData): object {
+  return Object.fromEntries(
+    [...fields].map(([name, value]) =>
+      name.endsWith("[]") ? [name.slice(0, -2), fields.getAll(name)] : [name, value],
+    ),
+  )
+}
+
 /** Resolves to what went wrong, if anything did. */
 async function post(form: HTMLFormElement, submitter: HTMLElement | null): Promise<string | undefined> {
   try {
@@ -20,7 +29,7 @@ async function post(form: HTMLFormElement, submitter: HTMLElement | null): Promi
     const reply = await fetch(form.getAttribute("action") ?? "", {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(Object.fromEntries(new FormData(form, submitter))),
+      body: JSON.stringify(bodyOf(new FormData(form, submitter))),
     })
     if (reply.ok) return undefined
     const { error, next } = await reply.json()

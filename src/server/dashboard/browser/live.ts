@@ -1,8 +1,11 @@
 // Asks the server whether anything has changed, and patches the page in place when it has.
-import morphdom from "morphdom"
+import morphdomModule from "morphdom"
 import { SECOND } from "../../../core/time.ts"
 import { type PageClock, setOutdated } from "./clock.ts"
 import { REFRESH_HEADER } from "./protocol.ts"
+
+// Its types describe the CommonJS file, but the module that is bundled exports the function itself.
+const morphdom = morphdomModule as unknown as typeof morphdomModule.default
 
 const PULSE = 2 * SECOND
 /** Findings also open by the mere passing of time. */
@@ -19,7 +22,7 @@ async function fetchPage(address: string, options: RequestInit = {}): Promise<Do
 
 /** What the reader is in the middle of stays as it is, and so do rows whose dataset has not changed. */
 function mayPatch(shown: HTMLElement, fresh: HTMLElement): boolean {
-  if (shown instanceof HTMLInputElement && shown.type !== "hidden") return false
+  if (shown.matches("select, input:not([type=hidden])")) return false
   if (shown instanceof HTMLDetailsElement) fresh.toggleAttribute("open", shown.open)
   return shown.dataset.version === undefined || shown.dataset.version !== fresh.dataset.version
 }

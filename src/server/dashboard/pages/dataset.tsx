@@ -35,14 +35,12 @@ async function sizeChart(
   const entries = await rowsHistory.recent(store, VALUES_CHARTED, name)
   if (entries.length < 2) return undefined
   const baseline = datasets.get(name)?.baseline ?? NO_BASELINE
-  const points = entries
-    .reverse()
-    .map(({ at, body: { rows, flagged, runId } }) => ({
-      at,
-      value: rows,
-      isFlagged: flagged !== undefined,
-      href: runId && runPath(runId),
-    }))
+  const points = entries.reverse().map(({ at, body: { rows, flagged, runId } }) => ({
+    at,
+    value: rows,
+    isFlagged: flagged !== undefined,
+    href: runId && runPath(runId),
+  }))
   const range = acceptedRange(rule, baseline, (value) => judgeVolume(rule, baseline, value))
   return <Chart title="Rows" points={points} zone={timezone} range={range} />
 }

@@ -14,7 +14,7 @@ function Remedies({ message: { channel, id } }: { message: MessageView }): JSX.E
   const which = (
     <>
       <input type="hidden" name="channel" value={channel} />
-      <input type="hidden" name="id" value={id} />
+      <input type="hidden" name="ids[]" value={id} />
     </>
   )
   return (

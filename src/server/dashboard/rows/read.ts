@@ -3,8 +3,8 @@ import { execFile } from "node:child_process"
 import { promisify } from "node:util"
 import { codeOf, StopgapError } from "../../../core/errors.ts"
 import { MINUTE } from "../../../core/time.ts"
-import { nestedEnvironment } from "../../../ledger/nested.ts"
 import type { RowsReport } from "../../../measure/rows.ts"
+import { outsideRunEnvironment } from "../../../outbox/environment.ts"
 import { SELF } from "../../../package.ts"
 import type { Setting } from "../../../project.ts"
 import type { RowQuery } from "./query.ts"
@@ -56,7 +56,7 @@ export async function readRows(
       [stopgap, "rows", "--json", ...flagsOf(query), "--", dataset],
       {
         cwd: setting.plan.dir,
-        env: { ...setting.secrets.environment(), ...nestedEnvironment(setting) },
+        env: outsideRunEnvironment(setting),
         maxBuffer: LARGEST_PAGE_MIB * 2 ** 20,
         timeout: LONGEST_READ,
         signal,
