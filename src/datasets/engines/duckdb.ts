@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os"
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api"
 import { type ColumnType, isNested, type Row } from "../../core/column.ts"
 import type { Column, Dialect, Engine, HeldRows, Relation } from "../port.ts"
@@ -20,7 +21,9 @@ export interface DuckDb extends Engine {
 }
 
 /** Past this, DuckDB spills to the session's scratch folder. */
-const MEMORY_LIMIT = "640MiB"
+const MEMORY_LIMIT = "560MiB"
+/** Each thread needs its share of that memory to join or sort, however much may spill. */
+const MOST_THREADS = 4
 
 const TYPES: readonly (readonly [RegExp, ColumnType])[] = [
   [/\]$/, "list"],
@@ -66,6 +69,7 @@ export async function openDuckDb(spillFolder: string): Promise<DuckDb> {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     memory_limit: MEMORY_LIMIT,
+ threads: String(Math.min(availableParallelism(), MOST_THREADS)),
     temp_directory: spillFolder,
   })
   let names = 0
