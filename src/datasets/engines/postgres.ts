@@ -5,13 +5,13 @@ import { own } from "../../core/names.ts"
 import { SECOND } from "../../core/time.ts"
 import type { Column, Dialect, Engine } from "../port.ts"
 import { standardSql } from "../sql.ts"
-import { poolOf } from "./pool.ts"
+import { type Pool, poolOf } from "./pool.ts"
 
 const BATCH_ROWS = 5000
 const CONNECT_TIMEOUT = 10 * SECOND
 
 /** Set for each transaction, so that nothing is left behind on a connection that a pooler hands on. */
-const BEGIN = `BEGIN READ ONLY; SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO';
+const SETTINGS = `SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO';
   SET LOCAL extra_float_digits = 3; SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off;
   SET LOCAL cursor_tuple_fraction = 1; SET LOCAL work_mem = '32MB'`
 
@@ -79,7 +79,12 @@ export interface Postgres extends Engine {
 
 const AS_TEXT = { getTypeParser: () => (value: string) => value } as pg.CustomTypesConfig
 
-async function connect(connectionString: string, signal: AbortSignal): Promise<pg.Client> {
+/** A connection inside a transaction of its own. */
+export async function connect(
+  connectionString: string,
+  signal: AbortSignal,
+  access: "READ ONLY" | "READ WRITE" = "READ ONLY",
+): Promise<pg.Client> {
   try {
     const client = new pg.Client({
       connectionString,
@@ -97,7 +102,7 @@ async function connect(connectionString: string, signal: AbortSignal): Promise<p
         throw error
       })
       .finally(() => signal.removeEventListener("abort", abort))
-    await client.query(BEGIN)
+    await client.query(`BEGIN ${access}; ${SETTINGS}`)
     // From version 14 the server can notice that its client has gone, and stop the query.
     await client.query(`SELECT set_config(name, '1000', true) FROM (VALUES ('client_connection_check_interval')) s (name)
       WHERE current_setting(name, true) IS NOT NULL AND version() LIKE '%linux%'`)
@@ -111,12 +116,16 @@ async function connect(connectionString: string, signal: AbortSignal): Promise<p
 }
 
 export function openPostgres(connectionString: string): Postgres {
-  const pool = poolOf<pg.Client>({
-    connect: (signal) => connect(connectionString, signal),
-    drop: (client) => client.connection.stream.destroy(),
-    end: (client) => void client.end(),
-  })
+  return postgresOver(
+    poolOf<pg.Client>({
+      connect: (signal) => connect(connectionString, signal),
+      drop: (client) => client.connection.stream.destroy(),
+      end: (client) => void client.end(),
+    }),
+  )
+}
 
+export function postgresOver(pool: Pool<pg.Client>): Postgres {
   // The extended protocol takes one statement only, so a query cannot end the read-only transaction.
   const run = (client: pg.Client, sql: string): Promise<pg.QueryArrayResult> =>
     client

@@ -1,4 +1,5 @@
 import { createReadStream, statSync } from "node:fs"
+import { FORMULA_START, PLAIN_NUMBER } from "../../core/csv.ts"
 import { literal } from "../sql.ts"
 import type { Collector } from "./collector.ts"
 import { leadingRows, type Shape } from "./csv-shape.ts"
@@ -51,6 +52,13 @@ function scanOf(path: string, { delimiter, layout }: Shape): string {
     WHERE coalesce(${columns}) IS NOT NULL AND NOT (${columns.length > 1 && isHeader.join(" AND ")}))`
 }
 
+/** The same as `unguarded`. */
+function unguardedSql(cell: string): string {
+  const matches = (pattern: string): string => `regexp_matches(${cell}, ${literal(`^'+${pattern}`)})`
+  return `CASE WHEN starts_with(${cell}, '''') THEN if(${matches(FORMULA_START)} AND NOT ${matches(`${PLAIN_NUMBER}$`)},
+    substr(${cell}, 2), ${cell}) ELSE ${cell} END`
+}
+
 /**
  * Leaves a file to DuckDB, unseen, if both its ends are regular, and says whether it did.
  * Whatever is irregular in between makes the query fail, and the file is then read again with care.
@@ -72,7 +80,12 @@ export async function readIfRegular(input: Input, shape: Shape, collector: Colle
     {
       engine: await collector.context.duckdb(),
       from: scanOf(path, shape),
-      columns: names.map((name, index) => ({ name, type: "untyped", sql: `c${index}`, native: "VARCHAR" })),
+      columns: names.map((name, index) => ({
+        name,
+        type: "untyped",
+        sql: unguardedSql(`c${index}`),
+        native: "VARCHAR",
+      })),
     },
     names.map((name) => collector.slotInAnyCase(name)),
   )

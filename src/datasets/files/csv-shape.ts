@@ -1,5 +1,6 @@
 import type { Options } from "csv-parse"
 import { parse } from "csv-parse/sync"
+import { unguarded } from "../../core/csv.ts"
 import type { DatasetPlan } from "../../core/plan/dataset.ts"
 import { edgeOf, type Input } from "./input.ts"
 import {
@@ -41,7 +42,8 @@ export function parserOptions(delimiter: string, isPadded: boolean): Options {
 /** The rows of a piece of CSV, as far as they can be parsed. Excel's `sep=` line comes back as an empty row. */
 export function leadingRows(text: string, delimiter: string, isPadded = false): Cells[] {
   const options = { ...parserOptions(delimiter, isPadded), to: HEAD_ROWS, skip_records_with_error: true }
-  return parse(text.replace(EXCEL_HINT, ""), options)
+  const rows: Cells[] = parse(text.replace(EXCEL_HINT, ""), options)
+  return rows.map((row) => row.map(unguarded))
 }
 
 /** The separator under which the named columns appear, or else the most rows have one width. */

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs"
 import { pipeline } from "node:stream"
 import { CsvError, parse } from "csv-parse"
+import { unguarded } from "../../core/csv.ts"
 import { StopgapError } from "../../core/errors.ts"
 import { type Collector, ROWS_PER_BREATH } from "./collector.ts"
 import { readIfRegular } from "./csv-in-place.ts"
@@ -41,7 +42,7 @@ async function readCarefully(input: Input, shape: Shape, collector: Collector): 
       if (++count > shape.layout.top) {
         if (lineEnds && hasRunawayQuote(row, shape))
           body.skip(line, `a stray quote takes in ${lineEnds + 1} lines`)
-        else body.add(row, line)
+        else body.add(row.map(unguarded), line)
         last = { row, line }
       }
       line += 1 + lineEnds

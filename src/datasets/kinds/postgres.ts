@@ -1,7 +1,9 @@
+import type pg from "pg"
 import type { ColumnType } from "../../core/column.ts"
 import { codeOf, StopgapError } from "../../core/errors.ts"
+import type { DatasetPlan } from "../../core/plan/dataset.ts"
 import { openPostgres, type Postgres } from "../engines/postgres.ts"
-import type { Column, Kind } from "../port.ts"
+import type { Column, Context, Kind } from "../port.ts"
 import { identifier, tableOrQuery } from "../sql.ts"
 
 const UNDEFINED_TABLE = "42P01"
@@ -23,7 +25,7 @@ interface Catalog {
 }
 
 /** Read once for all of a server's tables. A parent's index says nothing of the tables that inherit from it. */
-async function readCatalog(engine: Postgres, signal: AbortSignal): Promise<Catalog> {
+export async function readCatalog(engine: Postgres, signal: AbortSignal): Promise<Catalog> {
   const typeRows = await engine.all("SELECT oid, typname, typcategory FROM pg_type", signal)
   const types = typeRows.map(([oid, name, category]) => {
     const native = String(name)
@@ -44,16 +46,29 @@ async function readCatalog(engine: Postgres, signal: AbortSignal): Promise<Catal
   return { types: new Map(types), uniqueKeys }
 }
 
+export function columnsOf(fields: readonly pg.FieldDef[], catalog: Catalog): Column[] {
+  return fields.map(({ name, dataTypeID }) => ({
+    name,
+    sql: `source.${identifier(name)}`,
+    ...(catalog.types.get(dataTypeID) ?? { type: "text", native: "text" }),
+  }))
+}
+
+export function connectionStringOf(plan: DatasetPlan, context: Context): string {
+  const url = context.secrets.expand(String(plan.location))
+  if (!/^(postgres(ql)?:\/\/|socket:|\/)/.test(url)) {
+    throw new StopgapError(
+      "The connection string is not a URL.",
+      "Write it as postgres://user:password@host/database.",
+    )
+  }
+  return url
+}
+
 export default {
   async open(plan, context) {
     const { signal } = context
-    const url = context.secrets.expand(String(plan.location))
-    if (!/^(postgres(ql)?:\/\/|socket:|\/)/.test(url)) {
-      throw new StopgapError(
-        "The connection string is not a URL.",
-        "Write it as postgres://user:password@host/database.",
-      )
-    }
+    const url = connectionStringOf(plan, context)
     const engine = await context.shared(
       `postgres ${url}`,
       async () => openPostgres(url),
@@ -73,11 +88,7 @@ export default {
     return {
       engine,
       from,
-      columns: fields.map(({ name, dataTypeID }) => ({
-        name,
-        sql: `source.${identifier(name)}`,
-        ...(catalog.types.get(dataTypeID) ?? { type: "text", native: "text" }),
-      })),
+      columns: columnsOf(fields, catalog),
       uniqueKeys: indexes.map((numbers) =>
         numbers.map((number) => fields.find(({ columnID }) => columnID === number)?.name ?? ""),
       ),

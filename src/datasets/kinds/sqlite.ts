@@ -22,7 +22,7 @@ const TYPES: readonly (readonly [RegExp, ColumnType])[] = [
   [/INT|REAL|FLOA|DOUB|NUM|DEC/i, "number"],
 ]
 
-function pathOf(plan: DatasetPlan, { dir, secrets }: Context): string {
+export function pathOf(plan: DatasetPlan, { dir, secrets }: Context): string {
   return resolvePath(dir, secrets.expand(String(plan.location)))
 }
 
@@ -71,7 +71,7 @@ export function tablesAt(path: string): string[] {
   }
 }
 
-function describe(database: SqliteDatabase, from: string): Column[] {
+export function describe(database: SqliteDatabase, from: string): Column[] {
   const declared = database.prepare(`SELECT * FROM ${from}`).columns()
   return declared.map(({ name, type }) => ({
     name,
