@@ -37,13 +37,14 @@ for (const [from, to] of [
   ["postgres", "sqlite"],
 ]) {
   test.skipIf(from !== to && !postgres.isInstalled)(
-    `from ${from} to ${to}, runs, periods, cursors, message ids and incidents all arrive`,
+    `from ${from} to ${to}, runs, periods, cursors, message ids, incidents and ping URLs all arrive`,
     async () => {
       const box = await withOneRun(from)
       await box.sh(
         "stopgap run report; stopgap run import; stopgap send phone --id bill-7 Paid; stopgap outbox --flush",
       )
       const [runs, told] = [await box.json("runs", "inbox"), box.read("told.txt")]
+      const url = await box.json("url", "import")
       expect(await box.json("backup", "saved.db")).toMatchObject({ runs: 3, messages: 2 })
 
       use(box, to, "new.db")
@@ -53,6 +54,7 @@ for (const [from, to] of [
         stdout: expect.stringMatching(/^Restored 3 runs, 2 messages/),
       })
       expect(await box.json("runs", "inbox")).toEqual(runs)
+      expect(await box.json("url", "import")).toEqual(url)
       expect((await box.stopgap("log", runs.runs[0].id)).stdout).toContain("from []")
       expect((await box.stopgap("run", "inbox")).stdout).toBe("from [41]\n")
       await box.sh(

@@ -50,11 +50,9 @@ for (const kind of ["sqlite", "postgres"]) {
       return sandbox({ "stopgap.yaml": `store: ${store}${CONFIG}` })
     }
     const newStore = async () => (await newBox().open()).store
-    /** Two SQLite connections in one thread would block each other, so there the callers share one. */
-    async function contenders(count: number) {
+    function contenders(count: number) {
       const box = newBox()
-      if (kind === "postgres") return Promise.all(range(count).map(() => box.open()))
-      return Array(count).fill(await box.open())
+      return Promise.all(range(count).map(() => box.open()))
     }
 
     test("gives back numbers as numbers, and text as it was", async () => {

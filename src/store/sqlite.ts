@@ -67,38 +67,49 @@ function connection(path: string, database: SqliteDatabase): Sql {
   }
 }
 
-function storeOn(path: string, database: SqliteDatabase): Store {
-  const sql = connection(path, database)
-  // BEGIN IMMEDIATE already keeps every other writer out.
-  const tx: Transaction = { ...sql, lock: async () => {} }
+type InTurn = <Result>(work: () => Promise<Result>) => Promise<Result>
 
-  // There is one connection, so callers take turns, and nobody reads another's uncommitted rows.
+function turns(): InTurn {
   let queue: Promise<unknown> = Promise.resolve()
-  const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
+  return (work) => {
     const result = queue.then(work)
     queue = result.catch(() => {})
     return result
   }
+}
 
-  const inTransaction = <Result>(mode: string, work: (tx: Transaction) => Promise<Result>): Promise<Result> =>
-    inTurn(async () => {
-      await sql.run(`BEGIN ${mode}`)
-      try {
-        const result = await work(tx)
-        await sql.run("COMMIT")
-        return result
-      } finally {
-        if (database.isTransaction) await sql.run("ROLLBACK")
-      }
-    })
+/** Waiting for another connection's write blocks the thread, so one of this process could never end it. */
+const amongWriters = turns()
+
+function storeOn(path: string, database: SqliteDatabase): Store {
+  const sql = connection(path, database)
+  // BEGIN IMMEDIATE already keeps every other writer out.
+  const tx: Transaction = { ...sql, lock: async () => {} }
+  // There is one connection, so callers take turns, and nobody reads another's uncommitted rows.
+  const inTurn = turns()
+  const mayWrite: InTurn = (work) => inTurn(() => amongWriters(work))
+
+  async function inTransaction<Result>(
+    mode: string,
+    work: (tx: Transaction) => Promise<Result>,
+  ): Promise<Result> {
+    await sql.run(`BEGIN ${mode}`)
+    try {
+      const result = await work(tx)
+      await sql.run("COMMIT")
+      return result
+    } finally {
+      if (database.isTransaction) await sql.run("ROLLBACK")
+    }
+  }
 
   return {
     kind: "sqlite",
     location: path,
-    all: (text, values) => inTurn(() => sql.all(text, values)),
-    run: (text, values) => inTurn(() => sql.run(text, values)),
-    transaction: (work) => inTransaction("IMMEDIATE", work),
-    snapshot: (work) => inTransaction("DEFERRED", work),
+    all: (text, values) => mayWrite(() => sql.all(text, values)),
+    run: (text, values) => mayWrite(() => sql.run(text, values)),
+    transaction: (work) => mayWrite(() => inTransaction("IMMEDIATE", work)),
+    snapshot: (work) => inTurn(() => inTransaction("DEFERRED", work)),
     close: () =>
       inTurn(async () => {
         if (database.isOpen) database.close()
