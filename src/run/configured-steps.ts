@@ -6,6 +6,8 @@ import type { Step, Steps } from "./step.ts"
 
 function configuredWork(plan: Plan, job: JobPlan): Step {
   if (job.run) return shellStep(job.run, plan.dir, "work")
+  const { copy } = job
+  if (copy) return async (context) => (await import("./copy-step.ts")).copyStep(copy)(context)
   throw new StopgapError(
     `The job "${job.name}" has nothing to run.`,
     job.by
