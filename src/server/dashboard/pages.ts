@@ -1,5 +1,6 @@
 import type { Page } from "./page.ts"
 import { datasetPage } from "./pages/dataset.tsx"
+import { differencesPage } from "./pages/differences.tsx"
 import { incidentsPage } from "./pages/incidents.tsx"
 import { jobPage } from "./pages/job.tsx"
 import { mapPage } from "./pages/map.tsx"
@@ -22,4 +23,5 @@ export const PAGES: readonly Page[] = [
   datasetPage,
   rowsPage,
   rowPage,
+  differencesPage,
 ]

@@ -2,7 +2,7 @@ import type { EdgeLabel, GraphLabel, NodeLabel, Point } from "@dagrejs/dagre"
 import { groupBy } from "../../../core/alerts/group.ts"
 import type { DependencyMap, MapEdge, MapNode } from "../../../core/map.ts"
 
-export const BOX = { width: 164, height: 48 } as const
+export const BOX = { width: 176, height: 48 } as const
 
 export interface Drawing {
   readonly width: number

@@ -2,13 +2,14 @@ import type { MapNode, MapState } from "../../../core/map.ts"
 import { subjectPath } from "../links.ts"
 import type { JSX } from "../parts/frame.ts"
 import { Icon, type IconName } from "../parts/icons.tsx"
+import { toneOf } from "../standing.ts"
 import { BOX, type Drawing } from "./layout.ts"
 
 const STATES: Readonly<Record<MapState, string>> = {
   ok: "ok",
-  failing: "has a finding",
-  affected: "downstream of one",
-  fragile: "hangs on one person",
+  failing: "in trouble",
+  affected: "downstream of a finding",
+  fragile: "at risk",
   unknown: "not seen yet",
 }
 
@@ -39,10 +40,11 @@ export function Box({
   style?: string
 }): JSX.Element {
   const { kind, name, state, codes, detail } = node
+  const isOnlyOdd = state === "failing" && codes.every((code) => toneOf(code) === "warn")
   const remark = codes.join(", ") || (state === "affected" ? state : detail || kind)
   return (
     <a
-      class={`box ${state} is-${kind}`}
+      class={`box ${isOnlyOdd ? "fragile" : state} is-${kind}`}
       href={to}
       style={style}
       data-tip={[name, [kind, detail].filter(Boolean).join(": "), codes.join(", ") || STATES[state]].join(

@@ -19,11 +19,12 @@ import type { JSX } from "../parts/frame.ts"
 import { jobCharts } from "../parts/job-charts.tsx"
 import { JobPills, scheduleText } from "../parts/job-table.tsx"
 import { chipsOf } from "../parts/neighbours.tsx"
+import { pingNotesSection } from "../parts/ping-notes.tsx"
 import { RunTable } from "../parts/run-table.tsx"
 import { marksOf, Strip, StripLegend } from "../parts/strip.tsx"
 import { findingsOn } from "../standing.ts"
 
-const SLOTS_SHOWN = 64
+const SLOTS_SHOWN = 48
 const RUNS_CHARTED = 96
 const RUNS_A_PAGE = 15
 
@@ -68,6 +69,7 @@ function details(plan: Plan, job: JobPlan, status: JobStatus): Fact[] {
         graph.downstream(node).filter(({ kind }) => kind === "reader"),
       ),
     ],
+    ["Ping address", !job.run && !job.copy && !job.by && <code>stopgap url {job.name}</code>],
     ["Tells", listed(job.notify) || "nobody"],
   ]
 }
@@ -124,36 +126,41 @@ async function render({ project, survey, name, url }: Visit): Promise<View> {
       </Heading>
       <FindingList plan={plan} findings={findingsOn(survey, "job", name)} remedy={remedyFor} />
       <Facts look="tiles" facts={times(job, status)} />
-      <Section title="Recent slots" aside={<StripLegend />}>
-        <div class="card padded tall">
-          <Strip
-            marks={await marksOf(store, survey, job, SLOTS_SHOWN)}
-            zone={job.timezone}
-            length={SLOTS_SHOWN}
-          />
-        </div>
-      </Section>
-      <div class="columns">
-        {job.oncePer && (
-          <Section title="Periods">
-            <Calendar length={job.oncePer} cells={await periodCellsOf(store, survey, job)} />
+      <div class="with-side">
+        <div>
+          <Section title="Recent slots" aside={<StripLegend />}>
+            <div class="card padded tall">
+              <Strip
+                marks={await marksOf(store, survey, job, SLOTS_SHOWN)}
+                zone={job.timezone}
+                length={SLOTS_SHOWN}
+              />
+            </div>
           </Section>
-        )}
-        {await cursorSection(store, job, state.cursor)}
-        <Section title="Set-up">
-          <Facts facts={details(plan, job, status)} />
-        </Section>
+          {charts.length > 0 && (
+            <Section title="Over time">
+              <div class="columns">{charts}</div>
+            </Section>
+          )}
+          {await cursorSection(store, job, state.cursor)}
+          <Runs
+            runs={await recentRuns(store, name, RUNS_A_PAGE + 1, numberParam(url, "before"))}
+            job={job}
+            url={url}
+          />
+          {await pingNotesSection(store, job)}
+        </div>
+        <div>
+          {job.oncePer && (
+            <Section title="Periods">
+              <Calendar length={job.oncePer} cells={await periodCellsOf(store, survey, job)} />
+            </Section>
+          )}
+          <Section title="Set-up">
+            <Facts facts={details(plan, job, status)} />
+          </Section>
+        </div>
       </div>
-      {charts.length > 0 && (
-        <Section title="Over time">
-          <div class="columns">{charts}</div>
-        </Section>
-      )}
-      <Runs
-        runs={await recentRuns(store, name, RUNS_A_PAGE + 1, numberParam(url, "before"))}
-        job={job}
-        url={url}
-      />
     </>
   )
   return { title: name, body }

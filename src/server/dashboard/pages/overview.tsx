@@ -35,17 +35,22 @@ function Welcome(): JSX.Element {
 
 function summaryOf(survey: Survey): string {
   const { plan, findings } = survey
-  const tally = (kind: "job" | "dataset", names: readonly string[]): string[] => {
-    const fine = names.filter((name) => findingsOn(survey, kind, name).length === 0).length
-    if (names.length === 0) return []
-    return [fine === names.length ? counted(fine, kind) : `${figure(fine)} of ${counted(names.length, kind)}`]
+  const kinds = [
+    ["job", Object.keys(plan.jobs)],
+    ["dataset", Object.keys(plan.datasets)],
+  ] as const
+  const troubled = kinds.flatMap(([kind, names]) => {
+    const count = names.filter((name) => findingsOn(survey, kind, name).length > 0).length
+    return count > 0 ? `${figure(count)} of ${counted(names.length, kind)}` : []
+  })
+  if (troubled.length === 0) {
+    const all = kinds.flatMap(([kind, names]) => (names.length > 0 ? counted(names.length, kind) : []))
+    return all.length > 0 ? `No findings in ${listed(all)}.` : ""
   }
-  const tallies = [...tally("job", Object.keys(plan.jobs)), ...tally("dataset", Object.keys(plan.datasets))]
   const readers = new Set(
     findings.flatMap((finding) => readersAffected(plan, finding)).map(({ name }) => name),
   )
-  const fine = tallies.length > 0 ? `Nothing is wrong with ${listed(tallies)}.` : ""
-  return readers.size > 0 ? `Affected: ${listed([...readers], 3)}. ${fine}` : fine
+  return `In ${listed(troubled)}${readers.size > 0 ? `, affecting ${listed([...readers], 3)}` : ""}.`
 }
 
 function Verdict({ survey, findings }: { survey: Survey; findings: readonly Finding[] }): JSX.Element {

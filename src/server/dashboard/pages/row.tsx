@@ -48,7 +48,7 @@ async function opened(dataset: string, row: Row): Promise<JSX.Element> {
     noteLink(dataset, row, target),
   )
   return (
-    <div class="document">
+    <div class="with-side">
       <article class="card note">
         {row.title && !html.startsWith("<h1") && <h2 class="note-title">{row.title}</h2>}
         {raw(html)}

@@ -53,9 +53,10 @@ export function Ago({ at, zone, otherwise = "never" }: TimeProps): JSX.Element {
   )
 }
 
-/** Words of ours in which `backticks` mark a command. */
+/** Words of ours, in which a command stands in `backticks`, or at the end after a colon. */
 export function Prose({ text }: { text: string }): JSX.Element {
-  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>
+  const marked = text.replace(/(?<=: )stopgap [^`]+$/, "`$&`")
+  return <>{marked.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>
 }
 
 interface HeadingProps {

@@ -115,14 +115,15 @@ export function Chart({
   )
 }
 
-/** The shape of some values, oldest first, on a scale from zero. */
+/** The shape of two or more values, oldest first. A small change stays small. */
 export function Sparkline({ values }: { values: readonly number[] }): JSX.Element {
-  const steps = values.length === 1 ? [...values, ...values] : values
-  const [x, y] = [scale(0, steps.length - 1), scale(Math.max(1, ...steps), 0)]
-  const line = steps.map((value, index) => `${x(index)},${y(value)}`).join(" ")
+  const [x, y] = [
+    scale(0, values.length - 1),
+    scale(Math.max(...values), Math.min(...values, Math.max(...values) / 2)),
+  ]
+  const line = values.map((value, index) => `${x(index)},${y(value)}`).join(" ")
   return (
     <svg class="sparkline" viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
-      <polygon points={`0,100 ${line} 100,100`} />
       <polyline class="line" points={line} />
     </svg>
   )

@@ -70,13 +70,13 @@ function DatasetRow({
       </td>
       <td data-label="Rows">
         <span class="size">
-          {sizes.length > 0 && <Sparkline values={sizes} />}
           <span>
             {rows === null ? "–" : figure(rows)}
             {mirror && mirror.sourceRows !== rows && (
               <span class="muted"> of {figure(mirror.sourceRows)}</span>
             )}
           </span>
+          {new Set(sizes).size > 1 && <Sparkline values={sizes} />}
         </span>
       </td>
       <td class="number muted" data-label="Checked">

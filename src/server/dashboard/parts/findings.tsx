@@ -1,5 +1,6 @@
 import type { Child } from "hono/jsx"
-import { nodeOf } from "../../../core/alerts/subject.ts"
+import { groupBy } from "../../../core/alerts/group.ts"
+import { nodeOf, subjectKey } from "../../../core/alerts/subject.ts"
 import type { Finding } from "../../../core/finding.ts"
 import { graphOf } from "../../../core/graph.ts"
 import type { Plan, ReaderPlan } from "../../../core/plan/plan.ts"
@@ -29,7 +30,7 @@ export function FindingPills({ findings }: { findings: readonly Finding[] }): JS
 function Affected({ readers }: { readers: readonly ReaderPlan[] }): JSX.Element | null {
   if (readers.length === 0) return null
   return (
-    <p class="chips">
+    <p class="chips stake">
       Affects
       {readers.slice(0, READERS_SHOWN).map(({ kind, name }) => (
         <Chip kind={kind} name={name} />
@@ -46,36 +47,47 @@ interface Props {
   readonly remedy?: (finding: Finding) => Child
 }
 
+function Explanation({ finding, remedy }: { finding: Finding; remedy: Child }): JSX.Element {
+  const { code, sentence, withAges = sentence, next, since } = finding
+  return (
+    <>
+      <div class="what">
+        <Pill tone={toneOf(code)}>{code}</Pill>
+        {since !== undefined && (
+          <small>
+            <Ago at={since} />
+          </small>
+        )}
+      </div>
+      <div class="why">
+        <p>{useFrame().isSnapshot ? sentence : withAges}</p>
+        <p class="next">
+          <Prose text={next} />
+        </p>
+        {remedy}
+      </div>
+    </>
+  )
+}
+
+/** One entry for each subject, in the order of their first findings. */
 export function FindingList({ plan, findings, remedy }: Props): JSX.Element | null {
-  const { isSnapshot } = useFrame()
   if (findings.length === 0) return null
   return (
     <ul class="card findings">
-      {findings.map((finding) => (
+      {Array.from(groupBy(findings, subjectKey).values(), ([first, ...others]) => (
         <li>
-          <div class="what">
-            {!remedy && (
-              <Link to={subjectPath(finding.subjectKind, finding.subject)} class="name">
-                {finding.subject}
-              </Link>
-            )}
-            <FindingPills findings={[finding]} />
+          {!remedy && (
+            <Link to={subjectPath(first.subjectKind, first.subject)} class="name">
+              {first.subject}
+            </Link>
+          )}
+          <div class="explanations">
+            {[first, ...others].map((finding) => (
+              <Explanation finding={finding} remedy={remedy?.(finding)} />
+            ))}
           </div>
-          <div class="why">
-            <p>{isSnapshot ? finding.sentence : (finding.withAges ?? finding.sentence)}</p>
-            <p class="next">
-              <Prose text={finding.next} />
-            </p>
-            {remedy?.(finding)}
-          </div>
-          <div class="stake">
-            {finding.since !== undefined && (
-              <p>
-                Began <Ago at={finding.since} />
-              </p>
-            )}
-            <Affected readers={readersAffected(plan, finding)} />
-          </div>
+          <Affected readers={readersAffected(plan, first)} />
         </li>
       ))}
     </ul>

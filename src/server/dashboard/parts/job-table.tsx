@@ -74,7 +74,9 @@ function JobRow({
       </td>
       <td data-label="Started">
         <Ago at={lastStartedAt} zone={job.timezone} />
-        <small>{countsText(lastCounts) || (period && `this ${job.oncePer}: ${period.state}`)}</small>
+        <small>
+          {countsText(lastCounts) || (period && period.state !== "absent" && `${period.id} ${period.state}`)}
+        </small>
       </td>
       <td class="number muted" data-label="Due">
         <Ago at={nextDueAt} zone={job.timezone} otherwise="–" />

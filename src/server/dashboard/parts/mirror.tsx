@@ -2,7 +2,8 @@ import { DIFFERENCE_KINDS, type DifferenceKind } from "../../../core/comparison.
 import { type MirrorResult, mergeCohorts } from "../../../core/mirror.ts"
 import { figure, listed } from "../../../core/words.ts"
 import type { DatasetStatus } from "../../../watch/status.ts"
-import { Chip, Notice, Prose } from "./basics.tsx"
+import { datasetPath } from "../links.ts"
+import { Chip, Notice } from "./basics.tsx"
 import type { JSX } from "./frame.ts"
 
 const KEYS_SHOWN = 12
@@ -72,8 +73,10 @@ export function MirrorCard({ status: { name, mirror: verdict }, mirror }: Props)
               <Differences kind={kind} count={counts[kind]} keys={keysOf(kind)} />
             ))}
           </dl>
-          <p class="next">
-            <Prose text={`List them all with \`stopgap diff ${source} ${name}\`.`} />
+          <p>
+            <a class="button" href={`${datasetPath(name)}/differences`}>
+              List the differences
+            </a>
           </p>
         </>
       )}

@@ -7,7 +7,6 @@ export interface RowQuery {
   readonly where: readonly string[]
   readonly sort?: string
   readonly descending?: boolean
-  readonly columns?: readonly string[]
   readonly offset: number
   readonly limit: number
 }
