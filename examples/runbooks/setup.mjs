@@ -1,0 +1,10 @@
+// The import was run once, when the vault held 69 runbooks. Then people wrote 41 more.
+import { execFileSync } from "node:child_process"
+import { rmSync } from "node:fs"
+import { growVault } from "./notes.mjs"
+
+process.chdir(import.meta.dirname)
+rmSync("vault/services", { recursive: true, force: true })
+growVault("vault", 69)
+execFileSync(process.execPath, ["import.mjs"], { stdio: "inherit" })
+growVault("vault", 110)
