@@ -20,7 +20,8 @@ export async function startService(port, clock = Date.now) {
       posts.filter(({ at, id }) => `${at}/${id}` > (query.get("after") ?? "")).slice(0, PAGE_SIZE),
     "POST /posts": ({ body }) => {
       const at = new Date(clock()).toISOString()
-      for (const text of body.split("\n")) posts.push({ at, id: String(posts.length + 1).padStart(6, "0"), text })
+      for (const text of body.split("\n"))
+        posts.push({ at, id: String(posts.length + 1).padStart(6, "0"), text })
     },
     "GET /replies": () => [...replies.values()],
     "POST /replies": ({ body, request }) => {

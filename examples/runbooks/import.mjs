@@ -1,9 +1,12 @@
 // Loads the vault's runbooks into the table behind the runbook page. It knows nothing of Stopgap.
 import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { createRequire } from "node:module"
 import { join } from "node:path"
 
 // Node 20 has no SQLite of its own, so there it is the one that Stopgap is installed with.
-const { DatabaseSync } = process.getBuiltinModule("node:sqlite") ?? (await import("@photostructure/sqlite"))
+const { DatabaseSync } =
+  process.getBuiltinModule("node:sqlite") ??
+  createRequire(import.meta.resolve("stopgap"))("@photostructure/sqlite")
 
 const vault = process.env.VAULT ?? "vault"
 
@@ -23,7 +26,8 @@ const database = new DatabaseSync("control.db")
 database.exec("CREATE TABLE IF NOT EXISTS runbooks (path TEXT PRIMARY KEY, title, service, updated, body)")
 database.exec("BEGIN; DELETE FROM runbooks")
 const insert = database.prepare("INSERT INTO runbooks VALUES (?, ?, ?, ?, ?)")
-for (const { path, title, service, updated, body } of runbooks) insert.run(path, title, service, updated, body)
+for (const { path, title, service, updated, body } of runbooks)
+  insert.run(path, title, service, updated, body)
 database.exec("COMMIT")
 database.close()
 

@@ -8,12 +8,24 @@ const TASKS = {
   Restart: (name) => ["Tell whoever is using it.", `Run \`systemctl restart ${name}\`.`],
   Upgrade: (name) => ["Take a snapshot.", `Run \`apt install --only-upgrade ${name}\`.`],
   "Back up": (name) => [`Run \`restic backup /srv/${name}\`.`, "See that the snapshot is listed."],
-  Restore: (name) => ["Stop the service.", `Run \`restic restore latest --include /srv/${name} --target /\`.`],
-  "Read the logs of": (name) => [`Run \`journalctl -u ${name} --since today\`.`, "Start from the first error."],
+  Restore: (name) => [
+    "Stop the service.",
+    `Run \`restic restore latest --include /srv/${name} --target /\`.`,
+  ],
+  "Read the logs of": (name) => [
+    `Run \`journalctl -u ${name} --since today\`.`,
+    "Start from the first error.",
+  ],
   "Renew the certificate of": (name) => [`Run \`certbot renew --cert-name ${name}\`.`, "Reload the proxy."],
   "Free disk space on": (name) => [`Run \`du -sh /srv/${name}/*\`.`, "Delete caches first, and data never."],
-  "Rotate the password of": (name) => ["Make a new one in the password manager.", `Edit \`/etc/${name}/env\`.`],
-  Move: (name) => [`Run \`rsync -a /srv/${name}/ new-host:/srv/${name}/\`.`, "Point its name at the new host."],
+  "Rotate the password of": (name) => [
+    "Make a new one in the password manager.",
+    `Edit \`/etc/${name}/env\`.`,
+  ],
+  Move: (name) => [
+    `Run \`rsync -a /srv/${name}/ new-host:/srv/${name}/\`.`,
+    "Point its name at the new host.",
+  ],
 }
 
 /** Adds notes, dated `now`, until the vault holds `total` runbooks. */
@@ -25,7 +37,9 @@ export function growVault(vault, total, now = Date.now()) {
   for (const { service, title, steps } of notes.slice(0, total - KEPT_AS_FILES)) {
     const path = join(vault, "services", service, `${title.toLowerCase().replaceAll(" ", "-")}.md`)
     if (existsSync(path)) continue
-    const list = [...steps, `Check \`systemctl status ${service}\`.`].map((step, at) => `${at + 1}. ${step}\n`)
+    const list = [...steps, `Check \`systemctl status ${service}\`.`].map(
+      (step, at) => `${at + 1}. ${step}\n`,
+    )
     const header = `type: runbook\ntitle: ${title}\nservice: ${service}\nupdated: ${updated}`
     mkdirSync(dirname(path), { recursive: true })
     writeFileSync(path, `---\n${header}\n---\n${list.join("")}`)

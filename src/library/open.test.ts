@@ -157,6 +157,14 @@ describe("a run", () => {
     expect((await stopgap.cursor("inbox")).value).toBeNull()
   })
 
+  test("a function that holds the event loop past its timeout has timed out too", async () => {
+    const { stopgap } = await opened({ jobs: { a: { timeout: "0.01s" } } })
+    const result = await stopgap.run("a", () =>
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 40),
+    )
+    expect(result).toMatchObject({ outcome: "failed", exitCode: 124 })
+  })
+
   test("the caller's signal cancels it", async () => {
     const { stopgap } = await opened({ jobs: { a: {} } })
     const stop = new AbortController()

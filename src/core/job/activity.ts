@@ -26,7 +26,8 @@ export function activityOf(state: JobState, isMissed: boolean, now: Instant): Ac
       kind: "blocked",
       sentence: `Started, but blocked for ${roughly(now - state.cursor.blocked.since)}.`,
     }
-  if (last && (lastAnsweredAt ?? 0) < last.startedAt && (last.outcome !== "ok" || state.reportsAnswered)) {
+  const asked = last?.resumed ? undefined : last
+  if (asked && (lastAnsweredAt ?? 0) < asked.startedAt && (asked.outcome !== "ok" || state.reportsAnswered)) {
     const lastTime = lastAnsweredAt === undefined ? "" : `; last answered ${ago(lastAnsweredAt, now)}`
     return { kind: "not-answered", sentence: `Started, but not answered${lastTime}.` }
   }

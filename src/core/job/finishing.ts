@@ -65,7 +65,6 @@ function proven(job: JobPlan, before: JobState, run: Run, { work, finishedAt }: 
 
 function byOutcome(job: JobPlan, state: JobState, run: Run, event: Finished, now: Instant): Applied {
   const { work, resumed } = event
-  const ownPending = state.pending?.runId === (resumed ?? run.id) ? state.pending : undefined
   switch (run.outcome) {
     case "ok":
       return proven(job, withCounts(job, state, run, now), run, event)
@@ -73,11 +72,12 @@ function byOutcome(job: JobPlan, state: JobState, run: Run, event: Finished, now
       const since = state.pending?.since ?? run.startedAt
       return { state: { ...state, pending: { runId: resumed ?? run.id, work, since, reason: run.reason } } }
     }
-    case "unproven":
-      // Syncing again cannot mend what the far side's audit refused, so the next run works afresh.
-      return {
-        state: { ...withCounts(job, state, run, now), pending: ownPending ? undefined : state.pending },
-      }
+    case "unproven": {
+      // Syncing again cannot mend what an audit refused, so either way the next run works afresh.
+      const isOwn = state.pending?.runId === run.id || resumed !== undefined
+      const pending = state.pending && !isOwn ? { ...state.pending, isOverwritten: true } : undefined
+      return { state: { ...withCounts(job, state, run, now), pending } }
+    }
     default:
       return { state }
   }

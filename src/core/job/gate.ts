@@ -55,6 +55,7 @@ function pendingPassage(
   const period = periodAt(job, startedAt)
   if (!options.canSync)
     return work("its last work was not proven synced, and there is no separate sync to retry")
+  if (pending.isOverwritten) return work("later work has replaced the unsynced work, and failed its audit")
   if (!period) {
     if (isNewWorkDue(job, state, startedAt, now))
       return work("new work is due, and its sync will cover the unsynced work too")

@@ -2,11 +2,12 @@ import type { Run } from "./run.ts"
 import type { JobState } from "./state.ts"
 
 /** Makes `run` the one that the job's findings speak of. */
-export function withLast(state: JobState, { id, place, outcome, reason, startedAt, counts }: Run): JobState {
+export function withLast(state: JobState, run: Run): JobState {
+  const { id, place, outcome, reason, startedAt, counts, resumed } = run
   const failing = { inARow: (state.failing?.inARow ?? 0) + 1, since: state.failing?.since ?? startedAt }
   return {
     ...state,
-    last: { id, place, outcome, reason, startedAt, counts },
+    last: { id, place, outcome, reason, startedAt, counts, resumed },
     failing: outcome === "ok" ? undefined : failing,
   }
 }
