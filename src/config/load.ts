@@ -8,6 +8,7 @@ import { writeAtomically } from "../host/files.ts"
 import { hostZone } from "../host/machine.ts"
 import { type Environment, userFolder } from "../host/paths.ts"
 import { BUILD } from "../package.ts"
+import { withArchives } from "./retirements.ts"
 
 const LARGEST_CONFIG_BYTES = 16 * 2 ** 20
 
@@ -25,7 +26,7 @@ interface Remembered {
 }
 
 export function planWithoutConfig(dir: string): Plan {
-  const nothing = { jobs: {}, datasets: {}, readers: {}, channels: {}, notify: [] }
+  const nothing = { jobs: {}, datasets: {}, readers: {}, channels: {}, handovers: {}, notify: [] }
   return {
     ...nothing,
     project: "",
@@ -70,11 +71,11 @@ export async function loadConfig(file: string, env: Environment): Promise<Loaded
   const last = recall(memory)
 
   const planOf = async (text: string): Promise<Plan> => {
-    if (last?.text === text && last.madeBy === madeBy) return last.plan
+    if (last?.text === text && last.madeBy === madeBy) return withArchives(last.plan)
     const { planFromYaml } = await import("./parse.ts")
     const plan = planFromYaml(text, origin)
     remember(memory, { madeBy, text, plan })
-    return plan
+    return withArchives(plan)
   }
 
   try {

@@ -1,7 +1,9 @@
 import { own, suggestion } from "../core/names.ts"
 import { referencesOf } from "../core/plan/dataset.ts"
+import { datasetsOf } from "../core/plan/handover.ts"
 import type { Plan } from "../core/plan/plan.ts"
 import type { ConfigProblem, KeyPath } from "./problem.ts"
+import { withArchives } from "./retirements.ts"
 
 type Section = "jobs" | "datasets" | "channels"
 
@@ -46,6 +48,14 @@ function unknownNames(plan: Plan): ConfigProblem[] {
   }
   for (const reader of Object.values(plan.readers))
     expect("datasets", ["readers", reader.name, "reads"], reader.reads)
+  // The registry may leave the config once it is retired.
+  for (const handover of Object.values(withArchives(plan).handovers)) {
+    for (const side of ["from", "to", "map"] as const) {
+      const name = handover[side]?.dataset ?? ""
+      if (datasetsOf(handover).includes(name))
+        expect("datasets", ["handovers", handover.name, side, "dataset"], name)
+    }
+  }
   return problems
 }
 

@@ -40,6 +40,7 @@ function fillIn(parsed: Config, { dir, file, hostZone }: Origin): Plan {
     datasets: withNames(parsed.datasets, inherited),
     readers: withNames(parsed.readers, {}),
     channels: withNames(parsed.channels, {}),
+    handovers: withNames(parsed.handovers, {}),
     secrets: secretsIn(parsed),
   }
 }

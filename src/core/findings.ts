@@ -2,6 +2,9 @@ import { datasetConcerns, type ProducerStanding } from "./dataset-findings.ts"
 import type { DatasetState } from "./dataset-state.ts"
 import { about, type Finding, sortFindings } from "./finding.ts"
 import { graphOf, hasSchedule, startersOf } from "./graph.ts"
+import { handoverConcerns } from "./handover/concerns.ts"
+import { isRetired } from "./handover/retired.ts"
+import type { HandoverState } from "./handover/state.ts"
 import { runConcerns } from "./job/concerns.ts"
 import { notFinal } from "./job/not-final.ts"
 import { currentRun, type JobState } from "./job/state.ts"
@@ -21,6 +24,7 @@ export interface World {
   readonly configProblem?: string
   readonly jobs: ReadonlyMap<string, JobState>
   readonly datasets: ReadonlyMap<string, DatasetState>
+  readonly handovers?: ReadonlyMap<string, HandoverState>
   readonly backlog: readonly Backlog[]
   readonly sweep?: SweepRecord
 }
@@ -50,6 +54,7 @@ export function attendanceOf(world: World, job: JobPlan, now: Instant): Attendan
 }
 
 export function jobFindings(world: World, job: JobPlan, now: Instant): Finding[] {
+  if (isRetired(world.plan, "job", job.name)) return []
   const state = world.jobs.get(job.name) ?? {}
   return about("job", job.name, [
     ...attendanceOf(world, job, now).concerns,
@@ -77,6 +82,7 @@ export function producerStanding(world: World, { name }: DatasetPlan, now: Insta
 }
 
 function datasetFindings(world: World, dataset: DatasetPlan, now: Instant): Finding[] {
+  if (isRetired(world.plan, "dataset", dataset.name)) return []
   return about("dataset", dataset.name, [
     supplyConcern(world.plan, dataset),
     ...datasetConcerns(dataset, world.datasets.get(dataset.name), producerStanding(world, dataset, now), now),
@@ -108,5 +114,8 @@ export function deriveFindings(world: World, now: Instant): Finding[] {
   const ofDatasets = Object.values(world.plan.datasets).flatMap((dataset) =>
     datasetFindings(world, dataset, now),
   )
-  return sortFindings([...ofJobs, ...ofDatasets, ...ownFindings(world, now)])
+  const ofHandovers = Object.values(world.plan.handovers).flatMap((handover) =>
+    about("handover", handover.name, handoverConcerns(handover, world.handovers?.get(handover.name))),
+  )
+  return sortFindings([...ofJobs, ...ofDatasets, ...ofHandovers, ...ownFindings(world, now)])
 }

@@ -1,4 +1,5 @@
 import { sortFindings } from "../core/finding.ts"
+import { isRetired } from "../core/handover/retired.ts"
 import { own } from "../core/names.ts"
 import type { Project } from "../project.ts"
 import { checkNames, findingsAbout } from "./status.ts"
@@ -9,10 +10,21 @@ import { type FindingView, findingView } from "./views.ts"
 async function lookAtDatasets(project: Project, names: readonly string[]): Promise<void> {
   const { jobs, datasets } = project.plan
   const wanted = new Set(names.flatMap((name) => [name, ...(own(jobs, name)?.produces ?? [])]))
-  const chosen = Object.keys(datasets).filter((name) => names.length === 0 || wanted.has(name))
+  const chosen = Object.keys(datasets).filter(
+    (name) => (names.length === 0 || wanted.has(name)) && !isRetired(project.plan, "dataset", name),
+  )
   if (chosen.length === 0) return
   const { observeDatasets } = await import("../measure/observe.ts")
   await observeDatasets(project, chosen)
+}
+
+async function lookAtHandovers(project: Project, names: readonly string[]): Promise<void> {
+  const chosen = Object.keys(project.plan.handovers).filter(
+    (name) => names.length === 0 || names.includes(name),
+  )
+  if (chosen.length === 0) return
+  const { observeHandovers } = await import("../handover/look.ts")
+  await observeHandovers(project, chosen)
 }
 
 /** Looks at the data now, and resolves to what is wrong with the named subjects, or with all. It sends nothing. */
@@ -21,8 +33,12 @@ export async function check(
   names: readonly string[] = [],
 ): Promise<{ findings: FindingView[] }> {
   await lookAtDatasets(project, names)
+  await lookAtHandovers(project, names)
   const { plan, findings } = await survey(project)
-  checkNames(plan, names)
+  checkNames(
+    plan,
+    names.filter((name) => !own(plan.handovers, name)),
+  )
   // A copy that could not be held against its source has not been found good.
   const sources = names.flatMap((name) => own(plan.datasets, name)?.mirrors ?? [])
   const ofSources = findings.filter(({ code, subject }) => code === "unreadable" && sources.includes(subject))

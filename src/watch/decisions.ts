@@ -6,6 +6,8 @@ import { own } from "../core/names.ts"
 import type { CursorOrder, CursorRule, JobPlan } from "../core/plan/job.ts"
 import { isoTime } from "../core/time.ts"
 import { asSentence, figure } from "../core/words.ts"
+import { acceptHandover } from "../handover/states.ts"
+import { userName } from "../host/machine.ts"
 import { commit } from "../ledger/commit.ts"
 import { settle, settledJob } from "../ledger/settle.ts"
 import { cursorDecisions, jobStates, withRememberedJobs } from "../ledger/states.ts"
@@ -17,11 +19,16 @@ import { type CursorView, cursorView } from "./views.ts"
 
 const DECISIONS_SHOWN = 100
 
-/** Takes the flagged values of a job or dataset for normal. Resolves to a sentence for each. */
-export async function accept(project: Project, name: string): Promise<{ accepted: string[] }> {
+/** Takes the flagged values of a job or dataset for normal, or a handover's losses for known. Resolves to a sentence for each. */
+export async function accept(
+  project: Project,
+  name: string,
+  by: string = userName(),
+): Promise<{ accepted: string[] }> {
   const states = await settle(project)
   const plan = withRememberedJobs(project.plan, states)
-  checkNames(plan, [name])
+  const handover = own(plan.handovers, name)
+  if (!handover) checkNames(plan, [name])
   const job = own(plan.jobs, name)
   const accepted = Object.entries((job && states.get(name)?.baselines) ?? {}).flatMap(
     ([count, { flagged }]) =>
@@ -29,6 +36,7 @@ export async function accept(project: Project, name: string): Promise<{ accepted
   )
   if (job && accepted.length > 0) await commit(project, job, { kind: "accepted" })
   if (own(plan.datasets, name)) accepted.push(...(await acceptDataset(project, name)))
+  if (handover) accepted.push(...(await acceptHandover(project, handover, by)))
   return { accepted }
 }
 

@@ -1,6 +1,8 @@
+import { withArchives } from "../config/retirements.ts"
 import type { Finding } from "../core/finding.ts"
 import { deriveFindings, type World } from "../core/findings.ts"
 import type { Instant } from "../core/time.ts"
+import { handoverStates } from "../handover/states.ts"
 import { settle } from "../ledger/settle.ts"
 import { withRememberedJobs } from "../ledger/states.ts"
 import { adoptEarlierDatasetNames, datasetStates } from "../measure/states.ts"
@@ -21,10 +23,11 @@ export async function survey(project: Project): Promise<Survey> {
   const jobs = await settle(project)
   await adoptEarlierDatasetNames(project)
   const world: World = {
-    plan: withRememberedJobs(project.plan, jobs),
+    plan: withRememberedJobs(withArchives(project.plan), jobs),
     configProblem,
     jobs,
     datasets: await datasetStates.all(store),
+    handovers: await handoverStates.all(store),
     backlog: await outboxBacklog(store),
     sweep: await sweeps.get(store, LAST_SWEEP),
   }

@@ -2,6 +2,7 @@ import * as z from "zod"
 import { isName, NAME_RULE } from "../../core/names.ts"
 import { channel } from "./channel.ts"
 import { dataset } from "./dataset.ts"
+import { handover } from "./handover.ts"
 import { job } from "./job.ts"
 import { schedules } from "./schedule.ts"
 import { camelKeys, choice, inheritedFields, names, positiveDuration, text, wholeNumber } from "./values.ts"
@@ -41,6 +42,7 @@ export const config = z
     datasets: section(dataset),
     readers: section(reader),
     channels: section(channel),
+    handovers: section(handover),
   })
   .transform(camelKeys)
 

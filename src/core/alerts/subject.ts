@@ -1,6 +1,7 @@
 import type { Zone } from "../calendar.ts"
 import type { Finding } from "../finding.ts"
 import { graphOf, type Node } from "../graph.ts"
+import { isRetired } from "../handover/retired.ts"
 import { own } from "../names.ts"
 import type { AlertRules } from "../plan/alerts.ts"
 import type { Subject } from "../plan/common.ts"
@@ -37,8 +38,13 @@ export function rulesOf(
   return entryOf(plan, ref) ?? plan
 }
 
+/** What is retired has not recovered either. */
 export function isRemoved(plan: Plan, ref: SubjectRef): boolean {
-  return nodeOf(ref) !== undefined && entryOf(plan, ref) === undefined
+  const { subjectKind, subject } = ref
+  if (subjectKind === "handover") return !own(plan.handovers, subject)
+  return (
+    nodeOf(ref) !== undefined && (entryOf(plan, ref) === undefined || isRetired(plan, subjectKind, subject))
+  )
 }
 
 /** The subject under its present name, then under each earlier one. */

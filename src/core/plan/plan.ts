@@ -4,6 +4,7 @@ import type { AlertRules, DigestPlan } from "./alerts.ts"
 import type { ChannelPlan } from "./channel.ts"
 import type { Template } from "./common.ts"
 import type { DatasetPlan } from "./dataset.ts"
+import type { HandoverPlan } from "./handover.ts"
 import type { JobPlan } from "./job.ts"
 
 export interface ReaderPlan {
@@ -34,6 +35,7 @@ export interface Plan extends AlertRules {
   readonly datasets: Readonly<Record<string, DatasetPlan>>
   readonly readers: Readonly<Record<string, ReaderPlan>>
   readonly channels: Readonly<Record<string, ChannelPlan>>
+  readonly handovers: Readonly<Record<string, HandoverPlan>>
   /** What must be redacted: the variables that the config names, and credentials written into it. */
   readonly secrets: { readonly names: readonly string[]; readonly literals: readonly string[] }
 }
