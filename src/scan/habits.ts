@@ -1,7 +1,9 @@
 // Two habits that make a job look better than it is: hiding an exit code, and marking work done before it is.
 import { basename } from "node:path"
+import { shortened } from "../core/words.ts"
 import { kindOf, languageRunBy } from "./languages.ts"
 import type { Flaw, Place } from "./model.ts"
+import { withoutCredentials } from "./naming.ts"
 import { isKnownProgram } from "./shell/programs.ts"
 
 /** A command whose failure means that the job failed. */
@@ -24,13 +26,15 @@ const PING = /hc-ping|healthchecks|\/ping\b|cronitor|\/api\/push|ntfy|hooks\.sla
 const HOUSEKEEPING = /^(delete|deletefile|purge|rm|ls\w*|unlock|--version)$/
 const AFTERTHOUGHT = /notif|alert|clean|prune|ping|mail/i
 const MARKER =
-  /(^|[-_.])(done|stamp|marker|success|complete|completed|finished|synced|ok|last[-_]?(run|sync|success|ok|backup|import|update)\w*)($|[-_.])/i
+  /(^|[-_.])(done|stamp|marker|success|complete|completed|finished|synced|ok|last[-_]?(run|sync|success|ok|backup|import|update|poll|check|fetch|export)\w*)($|[-_.])/i
 const NOT_A_MARKER = /start|attempt|begin|lock|pid|running|\.log$/i
 
 /** The user's own programs and well-known transfers count. In a scheduled line, so does any program but the plain tools. */
 export function workIn(argv: readonly string[], place: Place, isScheduledLine: boolean): Work | undefined {
   const [program = "", ...args] = argv
   const name = basename(program)
+  if (languageRunBy(name) === "shell" && args[0] === "-c")
+    return workIn(args[1]?.split(" ") ?? [], place, false)
   const script =
     languageRunBy(name) && !args.some((arg) => /^-[cer]?$/.test(arg))
       ? args.find((arg) => !arg.startsWith("-"))
@@ -75,13 +79,14 @@ export function hiddenByFallback(work: Work, fallback: string): Flaw | undefined
     file: work.file,
     line: work.line,
     code: "hidden-exit",
-    sentence: `"${fallback}" hides the exit code of ${work.name}.`,
+    sentence: `"${shortened(withoutCredentials(fallback), 40)}" hides the exit code of ${work.name}.`,
     next: "Remove it, so that a failure counts as one.",
   }
 }
 
-export function isMarker(path: string): boolean {
-  return MARKER.test(basename(path)) && !NOT_A_MARKER.test(basename(path))
+/** A file is a marker by its name, or as a guard: the script looks for it first, and never removes it. */
+export function isMarker(path: string, isGuard = false): boolean {
+  return (isGuard || MARKER.test(basename(path))) && !NOT_A_MARKER.test(basename(path))
 }
 
 /** A marker that follows some work is early only if the step that makes the work last is still to come. */

@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute } from "node:path"
+import { basename, dirname, isAbsolute, join } from "node:path"
 import { groupBy } from "../core/alerts/group.ts"
 import { byCodePoint } from "../core/words.ts"
 import { statOf } from "./disk.ts"
@@ -18,28 +18,36 @@ function anchored(tree: Tree, { path = "", file, by }: Use): string {
   return translated
 }
 
+type Located = Use & { readonly path: string }
+
 /** Joins each floating path to a fuller spelling of it, the written ones first. All are of one file name. */
-function unified(tree: Tree, uses: readonly (Use & { path: string })[]): Use[] {
-  const ranked = uses.toSorted(
-    (a, b) =>
-      Number(isAbsolute(b.path)) - Number(isAbsolute(a.path)) ||
-      Number(b.mode === "writes") - Number(a.mode === "writes") ||
-      b.path.length - a.path.length,
-  )
-  const spellings = [...new Set(ranked.map(({ path }) => path))]
-  const fuller = ({ path, file, by }: Use & { path: string }): string => {
-    if (isAbsolute(path)) return path
+function unified(tree: Tree, uses: readonly Located[]): Use[] {
+  const weight = ({ path, mode }: Located): number => 2 * Number(isAbsolute(path)) + Number(mode === "writes")
+  const ranked = uses.toSorted((a, b) => weight(b) - weight(a) || b.path.length - a.path.length)
+  const spellings = distinct(ranked, ({ path }) => path)
+  const fuller = ({ path, file, by }: Located): string => {
     const fits = (other: string): boolean =>
       endsWithPath(other, path) && (by.kind !== "script" || !isNextDoor(tree, file, path, other))
-    const found =
-      spellings.find(
-        (other) => fits(other) || (isAbsolute(other) && endsWithPath(path, shown(tree.root, other))),
-      ) ?? path
-    return isAbsolute(found)
-      ? found
-      : (tree.named(basename(found)).find((other) => fits(other) && endsWithPath(other, found)) ?? found)
+    const found = spellings.find(
+      ({ path: other }) => fits(other) || (isAbsolute(other) && endsWithPath(path, shown(tree.root, other))),
+    )
+    if (!found || isAbsolute(found.path)) return found?.path ?? path
+    return (
+      tree.named(basename(path)).find((other) => fits(other) && endsWithPath(other, found.path)) ??
+      inNearFolder(tree, found)
+    )
   }
-  return uses.map((use) => ({ ...use, path: fuller(use) }))
+  return [...groupBy(uses, ({ path, file }) => `${path}\0${file}`).values()].flatMap((alike) => {
+    const path = isAbsolute(alike[0].path) ? alike[0].path : fuller(alike[0])
+    return alike.map((use) => ({ ...use, path }))
+  })
+}
+
+/** A file that does not exist yet belongs where its folder does. */
+function inNearFolder(tree: Tree, { path, file }: Located): string {
+  const isPlain = path.includes("/") || dirname(file) === tree.root
+  const folder = isPlain && !isPattern(path) ? tree.near(file, dirname(path)) : undefined
+  return folder ? join(folder, basename(path)) : path
 }
 
 /** To a script in one folder, work/out.csv is not the work/out.csv of the folder next door. */

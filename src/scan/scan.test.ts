@@ -152,6 +152,15 @@ describe("commands", () => {
     expect((await scanOf(box)).found).toEqual(["missing-command other crontab:2"])
   })
 
+  test.each(["sync-all || true", "sync-all; exit 0", "sync-all || echo failed"])(
+    "the scheduled line %s hides its exit code",
+    async (command) => {
+      expect((await scanned({ crontab: `0 6 * * * ${command}` })).found).toEqual([
+        "hidden-exit sync-all crontab:1",
+      ])
+    },
+  )
+
   const flawsOf = async (code: string, file = "job.sh") => {
     const { findings } = await scanned({
       crontab: `0 6 * * * ./${file}`,
@@ -178,6 +187,8 @@ describe("commands", () => {
     ["touch today.done\npython3 work.py", ["early-marker:1"]],
     ["python3 work.py\ndate > .last_run\ngit push", ["early-marker:2"]],
     ['if [ ! -f "$D.stamp" ]; then\n  : > "$D.stamp"\n  python3 work.py\nfi', ["early-marker:2"]],
+    ['[ -f ".$(date +%F)" ] && exit\ntouch ".$(date +%F)"\npython3 work.py', ["early-marker:2"]],
+    ["[ -f .busy ] && exit\ntouch .busy\npython3 work.py\nrm .busy", []],
     ["python3 work.py\ngit push\ntouch today.done", []],
     ["python3 work.py\ntouch work.done\npython3 other.py", []],
     ["if idle; then touch today.done; exit; fi\npython3 work.py", []],

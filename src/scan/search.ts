@@ -13,7 +13,7 @@ const SCREENS: Partial<Record<Language, RegExp>> = {
   page: /./,
   php: /^(?!#!)/,
   python:
-    /^\s*(?:import|from) +(?:flask|fastapi|streamlit|django|bottle|aiohttp|gradio|dash|tornado|http\.server|tkinter|PyQt)/m,
+    /^[ \t]*(?:import|from) +(?:flask|fastapi|streamlit|django|bottle|aiohttp|gradio|dash|tornado|http\.server|tkinter|PyQt)/m,
   javascript:
     /["'](?:express|fastify|koa|hono|next|react|vue|svelte)[/"']|createServer|function (?:GET|POST)\b|\b(?:document|window|d3)\.|\$\.|\bfetch\(["'`][\w./]+["'`?]/,
   ruby: /sinatra|ApplicationController/,

@@ -19,7 +19,7 @@ const BUILT = /(^|\/)(\.?venv|env|node_modules|vendor|dist|build|target)\//
 
 /** All that one job, or one file that no job runs, is found to do. The readers of each language report to it. */
 export class Trail {
-  accesses: Access[] = []
+  readonly #byPath = new Map<string | undefined, Access[]>()
   readonly flaws: Flaw[] = []
   readonly unknown: Unknown[] = []
   readonly scripts = new Set<string>()
@@ -43,6 +43,14 @@ export class Trail {
     private readonly followsScripts = true,
   ) {}
 
+  get accesses(): Access[] {
+    return [...this.#byPath.values()].flat()
+  }
+
+  #note(access: Access): void {
+    if (!this.#byPath.get(access.path)?.push(access)) this.#byPath.set(access.path, [access])
+  }
+
   mayGoOn(): boolean {
     return this.#steps++ < MOST_STEPS
   }
@@ -57,20 +65,23 @@ export class Trail {
       this.wonder({ file, line }, `Which file this ${mode} is decided at run time.`)
     if (mode === "reads" && kindOf(path) === "sql")
       this.run(path, { file, line, cwd: "", variables: {} }, "sql")
-    else this.accesses.push({ file, line, mode, path })
+    else this.#note({ file, line, mode, path })
   }
 
   query(sql: string, place: Place): void {
     for (const access of tablesIn(sql, place, this.database)) {
       if (access.table === UNKNOWN) this.wonder(access, "Which table this writes is decided at run time.")
-      this.accesses.push(access)
+      this.#note(access)
     }
+  }
+
+  #isWritten(path: string): boolean {
+    return this.#byPath.get(path)?.some(({ mode }) => mode === "writes") ?? false
   }
 
   /** A file that is written, then moved or removed, was only scratch. */
   remove(path: string | undefined): void {
-    if (this.accesses.some((access) => access.path === path && access.mode === "writes"))
-      this.accesses = this.accesses.filter((access) => access.path !== path)
+    if (path && this.#isWritten(path)) this.#byPath.delete(path)
   }
 
   wonder({ file, line }: Place, sentence: string): void {
@@ -87,8 +98,12 @@ export class Trail {
     this.#tested.add(basename(path))
   }
 
+  wasTested(path: string): boolean {
+    return this.#tested.has(basename(path))
+  }
+
   miss(program: string, { file, line }: Place, next = "Restore it, or remove the line."): void {
-    if (this.#tested.has(basename(program))) return
+    if (this.wasTested(program)) return
     this.blame({ file, line, code: "missing-command", sentence: `${program} does not exist.`, next })
   }
 
@@ -184,7 +199,7 @@ export class Trail {
   settleUnfound(): void {
     for (const { path, ...place } of this.unfound) {
       const name = shown(this.tree.root, path)
-      const isMadeHere = this.accesses.some((access) => access.mode === "writes" && access.path === path)
+      const isMadeHere = this.#isWritten(path)
       const mayBeBuilt = this.tree.root && (BUILT.test(name) || (!kindOf(path) && !statOf(dirname(path))))
       if (isPattern(basename(path))) this.wonder(place, "Which script this runs is decided at run time.")
       else if (!isMadeHere && !mayBeBuilt && this.tree.isSurelyMissing(path)) this.miss(name, place)

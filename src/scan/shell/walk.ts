@@ -18,7 +18,7 @@ import {
   workIn,
 } from "../habits.ts"
 import type { Place, Surroundings } from "../model.ts"
-import { pathFrom, placesIn, UNKNOWN } from "../paths.ts"
+import { isDataFile, pathFrom, placesIn, UNKNOWN } from "../paths.ts"
 import type { Trail } from "../trail.ts"
 import { start } from "./start.ts"
 import { expand, expandParts, fields, type Scope } from "./words.ts"
@@ -65,6 +65,8 @@ export class ShellWalk {
     this.#isAsking ||= error !== undefined
     this.#hasPipefail ||= /PIPESTATUS|^#!.*pipefail/.test(text)
     this.#within({ text, at }, script)
+    const ending = this.isScheduledLine ? /; *(true|:|exit 0) *$/.exec(text)?.[0] : undefined
+    if (ending && this.#lastWork) this.trail.blame(hiddenByFallback(this.#lastWork, ending))
   }
 
   #within(source: Source, node: SyntaxNode): void {
@@ -152,7 +154,10 @@ export class ShellWalk {
     let work: Work | undefined
     for (const [index, command] of commands.entries()) {
       const text = this.#source.text.slice(command.pos, command.end)
-      if (work && operators[index - 1] === "||" && ALWAYS_SUCCEEDS.test(text))
+      const isExcuse =
+        ALWAYS_SUCCEEDS.test(text) ||
+        (this.isScheduledLine && /^(echo|logger) /.test(text) && index === commands.length - 1)
+      if (work && operators[index - 1] === "||" && isExcuse)
         this.trail.blame(hiddenByFallback(work, `|| ${text}`))
       work = this.#workOf(command) ?? (operators[index - 1] === "||" ? undefined : work)
     }
@@ -257,7 +262,8 @@ export class ShellWalk {
   }
 
   #noteMarker(path: string, place: Place): void {
-    if (isMarker(path)) this.#markers.push({ ...place, path, follows: this.#lastWork })
+    const isGuard = this.trail.wasTested(path) && !isDataFile(path) && !/\brm\b/.test(this.#source.text)
+    if (isMarker(path, isGuard)) this.#markers.push({ ...place, path, follows: this.#lastWork })
   }
 
   #noteWork(argv: readonly string[], place: Place): void {
