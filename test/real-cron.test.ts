@@ -37,7 +37,7 @@ function isolated(box: Sandbox, script: string) {
     mount --bind passwd /etc/passwd
     mount --bind empty /etc/crontab
     mount --bind spool /var/spool/cron
-    mount -t tmpfs none /etc/cron.d
+    for folder in /etc/cron.d /etc/systemd/system /var/www; do [ ! -d $folder ] || mount -t tmpfs none $folder; done
     mount -t tmpfs none /run
     mount -t tmpfs none /dev/shm
     mount --bind "$PACKAGE" package
@@ -81,6 +81,15 @@ describe.runIf(canRun())(SUITE, () => {
     const plain = Object.fromEntries(takeOutputs())
     expect(Object.keys(plain).sort()).toEqual(OUTPUTS)
     expect(plain.environment).toBe(`hello there|/usr/bin:/bin|${box.path("home")}|/bin/sh\n`)
+
+    const machine = JSON.parse(
+      await succeed("echo '@daily root date' > /etc/cron.d/clock; stopgap scan --json || [ $? = 1 ]"),
+    )
+    expect(machine.jobs.map(({ origin }) => origin).slice(-2)).toEqual([
+      "crontab -l:9",
+      "/etc/cron.d/clock:1",
+    ])
+    expect(machine.findings).toContainEqual(expect.objectContaining({ code: "cut-command", line: 7 }))
 
     await succeed(`stopgap init --apply; stopgap init --apply
       one_minute '[ $(stopgap status --json | grep -c "lastOutcome.: .\\(ok\\|failed\\)") = ${LINES} ]'`)

@@ -9,7 +9,7 @@ import {
   type Flaw,
   type FoundJob,
   type Keeper,
-  type Resource,
+  type Place, placeOf, type Resource,
   type ScanFinding,
   type Unknown,
   type Use,
@@ -60,7 +60,7 @@ function secondReader(root: string | undefined, resource: Resource): Flaw | unde
   )
   if (!writer || !outsider || readers.length < 2 || !isOutput(resource)) return undefined
   return {
-    ...outsider,
+    ...placeOf(outsider),
     code: "second-reader",
     sentence: `${writer.by.name} writes it, and it has ${readers.length} readers: ${spellUses(root, readers)}.`,
     next: "It is an interface now. Declare it as a dataset, so that each run leaves a trace.",
@@ -73,68 +73,55 @@ function keptBy({ person, history, lastChangedAt }: Keeper): string {
   return `${person} made ${history.changes} of its ${history.of} commits, ${spellRhythm(history.every)}, the last on ${last}`
 }
 
-export async function judgeResources(
-  root: string | undefined,
-  resources: readonly Resource[],
-  supplies: Supplies,
-): Promise<Judged> {
+interface Verdict {
+  readonly flaw?: Flaw
+  readonly keeper?: Keeper
+  readonly doubt?: Unknown
+}
+
+async function unwritten(resource: Resource, read: Place, readers: string, mayAge: boolean): Promise<Verdict> {
+  const keeper = await keeperOf(resource)
+  if (keeper === "others") return {}
+  if (keeper) {
+    const sentence = `No job writes it: ${keptBy(keeper)}. It is read by ${readers}.`
+    const next = "Declare the step with by: and expected:, and name a stand_in."
+    return { keeper, flaw: { ...read, code: "single-person", sentence, next } }
+  }
+  if (!mayAge) return { doubt: { ...read, sentence: `Nothing writes ${resource.name}, but it holds no date, and may be constants.` } }
+  const sentence = `It is read by ${readers}, but nothing that was scanned writes it.`
+  const next = "Give it a producer, point the reader elsewhere, or declare it external."
+  return { flaw: { ...read, code: "no-producer", sentence, next } }
+}
+
+async function judgeSupply(root: string | undefined, resource: Resource, supplies: Supplies): Promise<Verdict> {
+  const reads = supplies.dependents(resource)
+  if (!reads[0]) return {}
+  const supply = supplies.of(resource)
+  const readers = spellUses(root, reads)
+  switch (supply.kind) {
+    case "produced":
+      return {}
+    case "doubtful":
+      return { doubt: { ...placeOf(supply.place), sentence: `Whether this keeps ${resource.name} up to date is not known.` } }
+    case "unscheduled": {
+      const sentence = `It is written by ${spellUses(root, usesOf(resource, "writes"))}, which no schedule runs, and read by ${readers}.`
+      const next = "Schedule the writer, or declare who runs it with by:."
+      return { flaw: { ...placeOf(supply.writer), code: "unscheduled", sentence, next } }
+    }
+    case "none":
+      return unwritten(resource, placeOf(reads[0]), readers, supply.mayAge)
+  }
+}
+
+export async function judgeResources(root: string | undefined, resources: readonly Resource[], supplies: Supplies): Promise<Judged> {
   const judged: Judged = { findings: [], keepers: [], unknown: [] }
   for (const resource of resources) {
-    const report = ({ code, sentence, next, file, line }: Flaw): void => {
-      judged.findings.push({
-        code,
-        subjectKind: "dataset",
-        subject: resource.name,
-        sentence,
-        next,
-        file,
-        line,
-      })
+    const { flaw, keeper, doubt } = await judgeSupply(root, resource, supplies)
+    for (const found of [secondReader(root, resource), flaw]) {
+      if (found) judged.findings.push({ subjectKind: "dataset", subject: resource.name, ...found })
     }
-    const shared = secondReader(root, resource)
-    if (shared) report(shared)
-
-    const reads = supplies.dependents(resource)
-    const [read] = reads
-    const supply = read && supplies.of(resource)
-    if (!read || !supply || supply.kind === "produced") continue
-    const readers = spellUses(root, reads)
-    if (supply.kind === "doubtful") {
-      const { file, line } = supply.place
-      judged.unknown.push({
-        file,
-        line,
-        sentence: `Whether this keeps ${resource.name} up to date is not known.`,
-      })
-    } else if (supply.kind === "unscheduled") {
-      const sentence = `${spellUses(root, usesOf(resource, "writes"))} writes it, but no schedule runs that. It is read by ${readers}.`
-      report({
-        ...supply.writer,
-        code: "unscheduled",
-        sentence,
-        next: "Schedule the writer, or declare who runs it with by:.",
-      })
-    } else {
-      const keeper = await keeperOf(resource)
-      if (keeper && keeper !== "others") {
-        judged.keepers.push(keeper)
-        const sentence = `No job writes it: ${keptBy(keeper)}. It is read by ${readers}.`
-        report({
-          ...read,
-          code: "single-person",
-          sentence,
-          next: "Declare the step with by: and expected:, and name a stand_in.",
-        })
-      } else if (!keeper && supply.mayAge) {
-        const sentence = `It is read by ${readers}, but nothing that was scanned writes it.`
-        report({
-          ...read,
-          code: "no-producer",
-          sentence,
-          next: "Give it a producer, point the reader elsewhere, or declare it external.",
-        })
-      }
-    }
+    if (keeper) judged.keepers.push(keeper)
+    if (doubt) judged.unknown.push(doubt)
   }
   return judged
 }

@@ -23,7 +23,7 @@ export interface Marker extends Place {
 const DURABLE = /^(git (push|commit)|rsync|scp|rclone|aws|gsutil|restic|borg)$/
 const FETCHES = /^(curl|wget|pg_dump|pg_dumpall|mysqldump|mariadb-dump|mongodump|psql|mysql|tar|git pull)$/
 const PING = /hc-ping|healthchecks|\/ping\b|cronitor|\/api\/push|ntfy|hooks\.slack|discord|telegram/
-const HOUSEKEEPING = /^(delete|deletefile|purge|rm|ls\w*|unlock|--version)$/
+const HOUSEKEEPING = /^(delete|deletefile|purge|rm|ls\w*|unlock|self-?update|--version)$/
 const AFTERTHOUGHT = /notif|alert|clean|prune|ping|mail/i
 const MARKER =
   /(^|[-_.])(done|stamp|marker|success|complete|completed|finished|synced|ok|last[-_]?(run|sync|success|ok|backup|import|update|poll|check|fetch|export)\w*)($|[-_.])/i

@@ -129,6 +129,10 @@ export interface Scan {
   readonly fileCount: number
 }
 
+export function placeOf({ file, line }: Place): Place {
+  return { file, line }
+}
+
 export function usesOf(resource: Resource, mode: Access["mode"]): Use[] {
   return resource.uses.filter((use) => use.mode === mode)
 }

@@ -36,7 +36,7 @@ const OBJECT_MAPPER =
   /\/(schema\.prisma|models?\.py|alembic\.ini|schema\.rb|artisan|(drizzle\.config|knexfile|ormconfig)\.\w+)$/
 const TABLE_BY_NAME =
   /(?:table\w*|db|from|into|insert\w*|upsert|save\w*|knex)['"]?\s*(?:\(|=>?|:|\{\s*return)\s*['"]\w+['"]/gi
-const LIST_OR_DATED = /^\s*\[|\b20\d\d-\d\d-\d\d/
+const DATED = /\b20\d\d-\d\d-\d\d/
 const MOST_NEIGHBOURS = 200
 
 export class Supplies {
@@ -121,9 +121,9 @@ export class Supplies {
   }
 
   #mayAge({ path = "", table, uses }: Resource): boolean {
-    if (table || isRecords(path) || uses.some(({ by }) => by.kind === "screen") || !statOf(path)?.isFile())
-      return true
-    return LIST_OR_DATED.test(this.disk.text(path) ?? "")
+    if (table || isRecords(path) || !statOf(path)?.isFile()) return true
+    const isShownWithOutputs = uses.some(({ by }) => by.kind === "screen") && this.#jobFolders.has(dirname(path))
+    return isShownWithOutputs || DATED.test(this.disk.text(path) ?? "")
   }
 
   #otherWriter(resource: Resource, writers: readonly Use[]): Place | undefined {

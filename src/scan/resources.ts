@@ -20,9 +20,11 @@ function anchored(tree: Tree, { path = "", file, by }: Use): string {
 
 type Located = Use & { readonly path: string }
 
-/** Joins each floating path to a fuller spelling of it, the written ones first. All are of one file name. */
+/** Joins each floating path to a fuller spelling of it, those that exist or are written first. All are of one file name. */
 function unified(tree: Tree, uses: readonly Located[]): Use[] {
-  const weight = ({ path, mode }: Located): number => 2 * Number(isAbsolute(path)) + Number(mode === "writes")
+  const present = new Set(tree.named(basename(uses[0]?.path ?? "")))
+  const weight = ({ path, mode }: Located): number =>
+    4 * Number(isAbsolute(path)) + 2 * Number(present.has(path)) + Number(mode === "writes")
   const ranked = uses.toSorted((a, b) => weight(b) - weight(a) || b.path.length - a.path.length)
   const spellings = distinct(ranked, ({ path }) => path)
   const fuller = ({ path, file, by }: Located): string => {

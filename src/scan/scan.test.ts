@@ -81,6 +81,7 @@ describe("producers", () => {
       { "read.py": 'open("config.json"); open("api_token.txt"); open("/var/log/auth.log")' },
     ],
     ["a file of constants", { "read.py": 'open("limits.json")', "limits.json": '{ "high": 30 }' }],
+    ["a fixed list on a page", { "www/index.html": page("pins.json"), "www/pins.json": '["roof"]' }],
     ["a URL", { "index.html": page("https://example.com/feed.json") }],
     ["a comment", { "index.html": `<!-- ${page("old.csv")} -->` }],
     ["a test", { "tests/check.py": 'import flask\nopen("sample.csv")' }],
@@ -93,11 +94,12 @@ describe("producers", () => {
     expect((await scanned({ ...station, ...files })).found).toEqual([])
   })
 
-  test("a program that a job installs is no interface, and a config that names a log is no reader", async () => {
+  test("a program that a job installs is no interface, and neither data nor a config that names a log is a reader", async () => {
     const { found } = await scanned({
       crontab: "0 6 * * * cd /srv/a && ./job.sh",
-      "job.sh": "cp new/tool.sh tool.sh; cat tool.sh; date >> logs/audit.jsonl; tail logs/audit.jsonl",
-      "agent.yaml": "run: tool.sh\naudit: logs/audit.jsonl",
+      "job.sh": "cp new/tool.sh tool.sh; cat tool.sh; date >> logs/audit.jsonl; tail logs/audit.jsonl; sort out.csv -o out.csv",
+      "data/2026-01-01.json": '{ "from": "out.csv" }',
+ "agent.yaml": "run: tool.sh\naudit: logs/audit.jsonl",
     })
     expect(found).toEqual([])
   })

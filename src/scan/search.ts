@@ -54,6 +54,12 @@ export function mentionsIn(file: string, text: string, pattern: RegExp): { line:
   })
 }
 
+/** JSON is a config unless a job writes it, or it lies or is named as data is. */
+function isJsonData(path: string, outputs: ReadonlySet<string>): boolean {
+  if (!path.endsWith(".json") || /conf|setting/.test(basename(path))) return false
+  return outputs.has(basename(path)) || /\d{4}|\/(data|snapshots?|cache)\//.test(path)
+}
+
 export interface Search {
   readonly tree: Tree
   readonly disk: Disk
@@ -69,7 +75,7 @@ export function searcher({ tree, disk, wanted }: Search): (file: string) => Use[
     : DATA_NAME
 
   return (file) => {
-    const kind = kindOf(file)
+    const kind = isJsonData(file.slice(tree.root?.length), wanted) ? "inert" : kindOf(file)
     const raw = kind === "inert" ? undefined : disk.text(file)
     if (!raw || (raw.search(named) < 0 && (kind === "config" || !QUERY.test(raw)))) return []
     if (GENERATED.test(file) || isTestFile(file.slice(tree.root?.length))) return []

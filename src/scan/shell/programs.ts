@@ -141,7 +141,7 @@ const PROGRAMS: Readonly<Record<string, Program>> = {
   jq: filter("-f"),
   ln: { effect: copying },
   mariadb: client("-e --execute"),
-  mv: { effect: (args) => ({ ...copying(args), removes: args.operands.slice(0, -1) }) },
+  mv: { effect: (args) => ({ writes: copying(args).writes, removes: args.operands.slice(0, -1) }) },
   mysql: client("-e --execute"),
   pg_dump: { valued: "-f --file", effect: ({ valuesOf }) => ({ writes: valuesOf("-f --file") }) },
   psql: client("-c --command"),
