@@ -9,7 +9,9 @@ import {
   type Flaw,
   type FoundJob,
   type Keeper,
-  type Place, placeOf, type Resource,
+  type Place,
+  placeOf,
+  type Resource,
   type ScanFinding,
   type Unknown,
   type Use,
@@ -79,7 +81,12 @@ interface Verdict {
   readonly doubt?: Unknown
 }
 
-async function unwritten(resource: Resource, read: Place, readers: string, mayAge: boolean): Promise<Verdict> {
+async function unwritten(
+  resource: Resource,
+  read: Place,
+  readers: string,
+  mayAge: boolean,
+): Promise<Verdict> {
   const keeper = await keeperOf(resource)
   if (keeper === "others") return {}
   if (keeper) {
@@ -87,13 +94,23 @@ async function unwritten(resource: Resource, read: Place, readers: string, mayAg
     const next = "Declare the step with by: and expected:, and name a stand_in."
     return { keeper, flaw: { ...read, code: "single-person", sentence, next } }
   }
-  if (!mayAge) return { doubt: { ...read, sentence: `Nothing writes ${resource.name}, but it holds no date, and may be constants.` } }
+  if (!mayAge)
+    return {
+      doubt: {
+        ...read,
+        sentence: `Nothing writes ${resource.name}, but it holds no date, and may be constants.`,
+      },
+    }
   const sentence = `It is read by ${readers}, but nothing that was scanned writes it.`
   const next = "Give it a producer, point the reader elsewhere, or declare it external."
   return { flaw: { ...read, code: "no-producer", sentence, next } }
 }
 
-async function judgeSupply(root: string | undefined, resource: Resource, supplies: Supplies): Promise<Verdict> {
+async function judgeSupply(
+  root: string | undefined,
+  resource: Resource,
+  supplies: Supplies,
+): Promise<Verdict> {
   const reads = supplies.dependents(resource)
   if (!reads[0]) return {}
   const supply = supplies.of(resource)
@@ -102,7 +119,12 @@ async function judgeSupply(root: string | undefined, resource: Resource, supplie
     case "produced":
       return {}
     case "doubtful":
-      return { doubt: { ...placeOf(supply.place), sentence: `Whether this keeps ${resource.name} up to date is not known.` } }
+      return {
+        doubt: {
+          ...placeOf(supply.place),
+          sentence: `Whether this keeps ${resource.name} up to date is not known.`,
+        },
+      }
     case "unscheduled": {
       const sentence = `It is written by ${spellUses(root, usesOf(resource, "writes"))}, which no schedule runs, and read by ${readers}.`
       const next = "Schedule the writer, or declare who runs it with by:."
@@ -113,7 +135,11 @@ async function judgeSupply(root: string | undefined, resource: Resource, supplie
   }
 }
 
-export async function judgeResources(root: string | undefined, resources: readonly Resource[], supplies: Supplies): Promise<Judged> {
+export async function judgeResources(
+  root: string | undefined,
+  resources: readonly Resource[],
+  supplies: Supplies,
+): Promise<Judged> {
   const judged: Judged = { findings: [], keepers: [], unknown: [] }
   for (const resource of resources) {
     const { flaw, keeper, doubt } = await judgeSupply(root, resource, supplies)

@@ -122,7 +122,8 @@ export class Supplies {
 
   #mayAge({ path = "", table, uses }: Resource): boolean {
     if (table || isRecords(path) || !statOf(path)?.isFile()) return true
-    const isShownWithOutputs = uses.some(({ by }) => by.kind === "screen") && this.#jobFolders.has(dirname(path))
+    const isShownWithOutputs =
+      uses.some(({ by }) => by.kind === "screen") && this.#jobFolders.has(dirname(path))
     return isShownWithOutputs || DATED.test(this.disk.text(path) ?? "")
   }
 

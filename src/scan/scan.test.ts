@@ -97,9 +97,10 @@ describe("producers", () => {
   test("a program that a job installs is no interface, and neither data nor a config that names a log is a reader", async () => {
     const { found } = await scanned({
       crontab: "0 6 * * * cd /srv/a && ./job.sh",
-      "job.sh": "cp new/tool.sh tool.sh; cat tool.sh; date >> logs/audit.jsonl; tail logs/audit.jsonl; sort out.csv -o out.csv",
+      "job.sh":
+        "cp new/tool.sh tool.sh; cat tool.sh; date >> logs/audit.jsonl; tail logs/audit.jsonl; sort out.csv -o out.csv",
       "data/2026-01-01.json": '{ "from": "out.csv" }',
- "agent.yaml": "run: tool.sh\naudit: logs/audit.jsonl",
+      "agent.yaml": "run: tool.sh\naudit: logs/audit.jsonl",
     })
     expect(found).toEqual([])
   })

@@ -69,7 +69,7 @@ export async function openDuckDb(spillFolder: string): Promise<DuckDb> {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     memory_limit: MEMORY_LIMIT,
- threads: String(Math.min(availableParallelism(), MOST_THREADS)),
+    threads: String(Math.min(availableParallelism(), MOST_THREADS)),
     temp_directory: spillFolder,
   })
   let names = 0
