@@ -39,7 +39,7 @@ export interface Demo {
 
 /** Far fewer than `serve` would make, to keep the replay short. */
 const SWEEP_EVERY: Duration = 4 * HOUR
-const SWEEPS_TO_A_LOOK = 6
+const SWEEPS_TO_A_LOOK = 12
 /** Just after the grace of a job that is due on the hour. */
 const SWEEP_OFFSET: Duration = 11 * MINUTE
 
@@ -77,8 +77,8 @@ async function replay(dir: string, cleanups: Action[], options: DemoOptions): Pr
   const connection = new Connection(await openSetting({ cwd: dir, env, clock: timeline.clock }), options.warn)
   const stopgap = methodsOf(connection, new Map())
 
-  const play = async (project: Project): Promise<Demo> => {
-    const production = { project, stopgap, timeline, cleanups }
+  try {
+    const production = { project: await connection.use(async (project) => project), stopgap, timeline, cleanups }
     cueSweeps(production)
     const stages: Stage[] = []
     for (const story of stories) {
@@ -86,10 +86,12 @@ async function replay(dir: string, cleanups: Action[], options: DemoOptions): Pr
       stages.push(stage)
       await story.cue(stage)
     }
-    await timeline.play(options.onProgress, options.signal)
+    // A delivery that the clock jumped over would look hours late.
+    await timeline.play((share) => connection.idle().then(() => options.onProgress(share)), options.signal)
     return { dir, env, scenes: stages.flatMap(({ scenes }) => scenes), ...(await stopgap.check()) }
+  } finally {
+    await stopgap.close()
   }
-  return connection.use(play).finally(stopgap.close)
 }
 
 /** Replays a month of the examples in a temporary folder, which lasts as long as `use`. */

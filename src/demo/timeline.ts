@@ -22,12 +22,13 @@ export class Timeline {
     if (at >= this.start && at <= this.end) this.cues.push({ at, action })
   }
 
-  async play(onProgress: (share: number) => void, signal: AbortSignal): Promise<void> {
+  /** `afterEach` is told how much of the month has passed, from 0 to 1, and holds up the next cue. */
+  async play(afterEach: (share: number) => Promise<void>, signal: AbortSignal): Promise<void> {
     for (const { at, action } of this.cues.toSorted((a, b) => a.at - b.at)) {
       signal.throwIfAborted()
       this.lead += Math.max(0, at - this.clock())
       await action()
-      onProgress((at - this.start) / (this.end - this.start))
+      await afterEach((at - this.start) / (this.end - this.start))
     }
   }
 }

@@ -32,6 +32,11 @@ export class Connection {
     this.use(deliverDue).catch((error) => this.warn(explain(error)))
   }
 
+  /** A run under way may still send, and its end sets off a delivery: this waits for those too. */
+  async idle(): Promise<void> {
+    while (this.underWay.size > 0) await Promise.all(this.underWay)
+  }
+
   close(): Promise<void> {
     this.closing ??= this.finish()
     return this.closing
@@ -47,8 +52,7 @@ export class Connection {
 
   private async finish(): Promise<void> {
     if (this.opening) this.deliverSoon()
-    // A run under way may still send, and its end sets off a delivery.
-    while (this.underWay.size > 0) await Promise.all(this.underWay)
+    await this.idle()
     this.isClosed = true
     await (await this.opening)?.store.close()
   }

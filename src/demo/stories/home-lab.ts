@@ -51,12 +51,12 @@ function cueGroceries(stage: Stage): void {
 function cueSilences(stage: Stage): void {
   const { start, end } = stage.timeline
   const scanSlots = stage.slots("file-scans")
-  const lastBusy = scanSlots.length - 14
+  const lastBusy = scanSlots.length - 8
   for (const [index, slot] of scanSlots.entries()) {
     const isQuiet = slot < start + 2 * DAY || index > lastBusy
     const scans = isQuiet ? 0 : index === lastBusy ? 2 : (SCANS_DROPPED[index % SCANS_DROPPED.length] ?? 0)
     // The machine was off for these.
-    if (index === 50 || index === 51) continue
+    if (index === 37 || index === 38) continue
     stage.at(slot, () => {
       for (let scan = 0; scan < scans; scan++) stage.write(`scans/${index}-${scan}.pdf`, "")
       return stage.run("file-scans")
