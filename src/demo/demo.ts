@@ -78,7 +78,12 @@ async function replay(dir: string, cleanups: Action[], options: DemoOptions): Pr
   const stopgap = methodsOf(connection, new Map())
 
   try {
-    const production = { project: await connection.use(async (project) => project), stopgap, timeline, cleanups }
+    const production = {
+      project: await connection.use(async (project) => project),
+      stopgap,
+      timeline,
+      cleanups,
+    }
     cueSweeps(production)
     const stages: Stage[] = []
     for (const story of stories) {
