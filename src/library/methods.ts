@@ -98,6 +98,11 @@ export function methodsOf(connection: Connection, functions: ReadonlyMap<string,
         const { diffDatasets } = await import("../measure/diff.ts")
         return diffDatasets(project, [dataset(a), dataset(b)], options)
       }),
+    async lookup(id, options) {
+      if (typeof id !== "string")
+        throw new StopgapError("An id is text.", 'Call lookup("1.10"), not lookup(1.10).')
+      return (await import("../handover/lookup.ts")).lookup(connection.setting, id, options)
+    },
     cursor: (job, decision) =>
       connection.use(async (project) => {
         if (decision) await resolveCursor(project, job, checked(decision), decision.by ?? userName())

@@ -1,4 +1,5 @@
 import type { CursorChoice } from "../core/job/cursor.ts"
+import type { Lookup, LookupOptions } from "../handover/lookup.ts"
 import type { AgeReport } from "../measure/age.ts"
 import type { DiffReport } from "../measure/diff.ts"
 import type { Tally } from "../outbox/deliver.ts"
@@ -44,6 +45,8 @@ export interface Stopgap<
     b: Dataset,
     options?: { readonly samples?: number; readonly signal?: AbortSignal },
   ): Promise<DiffReport>
+  /** Says what became of an old id, or which one a new id stands for. It needs no store. */
+  lookup(id: string, options?: LookupOptions): Promise<Lookup>
 
   /** Shows the cursor and who decided what. Given a decision, it first makes that, which ends a block. */
   cursor(job: Job, decision?: CursorChoice & { readonly by?: string }): Promise<CursorReport>
