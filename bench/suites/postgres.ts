@@ -40,7 +40,7 @@ async function allEnded(project: Project, jobs: number, nodes: number, slot: Ins
 
 /** All jobs fall due in the same second. */
 async function dispatchRate(bench: Bench, store: string, nodes: number): Promise<Comparison> {
-  const jobs = bench.size === "full" ? 5000 : 1000
+  const jobs = bench.size === "full" ? 5000 : 500
   const slot = Math.ceil(Date.now() / SECOND) * SECOND + (bench.size === "full" ? 10 : 5) * SECOND
   const schedule = new Date(slot).toISOString().replace(/T(.{8}).*/, " $1 UTC")
   const project = await projectOf(bench, `nodes-${nodes}`, {

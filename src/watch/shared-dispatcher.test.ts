@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from "vitest"
+import { describe, expect, onTestFinished, test, vi } from "vitest"
 import { cable } from "../../test/support/cable.ts"
 import { sandbox } from "../../test/support/sandbox.ts"
 import { sharedPostgres } from "../../test/support/stores.ts"
@@ -78,6 +78,19 @@ describe.skipIf(!postgres.isInstalled)("a due run", () => {
     await only.offer(due("b"))
     expect(only.direct).toEqual(["b"])
     await expect.poll(() => only.offer(due("c")).then(() => only.taken.has("c")), PATIENTLY).toBe(true)
+  })
+
+  test("that is offered as the connection breaks brings one warning, and no stack trace", async () => {
+    const trace = vi.spyOn(console, "trace")
+    onTestFinished(() => trace.mockRestore())
+    const way = await cable(postgres.newStore())
+    const only = await node(way.url)
+    await only.offer(due("a"))
+    await expect.poll(() => only.taken.size, PATIENTLY).toBe(1)
+    way.cut()
+    await only.offer(due("b"))
+    await expect.poll(() => only.warnings, PATIENTLY).toEqual([expect.stringContaining("Cannot share runs")])
+    expect(trace).not.toHaveBeenCalled()
   })
 
   test("is started here, with a warning, when the user may not create the queue's schema", async () => {

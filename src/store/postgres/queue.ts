@@ -56,9 +56,13 @@ export async function openQueue<Item>(
     let failure: unknown
     const giveUp = (error: unknown): void => {
       failure ??= error
-      setImmediate(close)
+      close()
     }
-    events.on("worker:getJob:error", ({ error }) => giveUp(error))
+    events.on("worker:getJob:error", ({ error, worker }) => {
+      giveUp(error)
+      // A worker that fails while it is being closed would print a stack trace.
+      void worker.release(true)
+    })
     return {
       close,
       ended: workers.promise

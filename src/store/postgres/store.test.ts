@@ -90,6 +90,11 @@ describe.skipIf(!postgres.isInstalled)("opening", () => {
     expect(said).not.toMatch(new RegExp(`${password}|wr0ng-word`))
   })
 
+  test("sslmode=require fails where the server has no TLS, with no word from the driver", async () => {
+    const { stderr } = await sandbox().stopgap("status", "--store", `${postgres.server.url}?sslmode=require`)
+    expect(stderr).toMatch(/^stopgap: Cannot use the store .* Check sslmode and sslrootcert in the URL.\n$/)
+  })
+
   test("commits wait for the disk even where the server's default does not", async () => {
     const store = await open(postgres.newStore())
     expect(await store.all("SHOW synchronous_commit")).toEqual([{ synchronous_commit: "on" }])

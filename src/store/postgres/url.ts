@@ -32,7 +32,13 @@ function withoutSecrets(connectionString: string): string {
   }
 }
 
-export function targetOf(connectionString: string): Target {
+/** Left alone, the driver takes these three modes for verify-full, and warns of it in every process. */
+function withLibpqModes(url: string): string {
+  return /[?&]sslmode=(prefer|require|verify-ca)\b/.test(url) ? `${url}&uselibpqcompat=true` : url
+}
+
+export function targetOf(url: string): Target {
+  const connectionString = withLibpqModes(url)
   if (PASSWORD_CUT_SHORT.test(connectionString)) throw unreadable("it is not clear where the password ends")
   const schema = new URLSearchParams(connectionString.split("?")[1]).get("schema") ?? DEFAULT_SCHEMA
   if (!SCHEMA_NAME.test(schema))
