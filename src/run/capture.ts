@@ -14,7 +14,10 @@ export class Capture {
   private bytes = 0
 
   add(chunk: Uint8Array): void {
-    this.buffer ??= Buffer.allocUnsafe(CAPACITY)
+    // Most output, and every ping's body, comes in one small piece.
+    this.buffer ??= Buffer.allocUnsafe(Math.min(chunk.length, CAPACITY))
+    if (this.buffer.length < Math.min(this.bytes + chunk.length, CAPACITY))
+      this.buffer = Buffer.concat([this.buffer], CAPACITY)
     const fitting = Math.max(0, Math.min(chunk.length, CAPACITY - this.bytes))
     if (fitting > 0) this.buffer.set(chunk.subarray(0, fitting), this.bytes)
     const overflow = chunk.subarray(Math.max(fitting, chunk.length - (CAPACITY - HEAD_END)))

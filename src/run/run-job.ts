@@ -1,4 +1,5 @@
 import { StopgapError } from "../core/errors.ts"
+import { isForHost } from "../core/job/due.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import { hostName } from "../host/machine.ts"
 import { pause } from "../host/pause.ts"
@@ -48,7 +49,7 @@ async function runWhenFree(occasion: Occasion): Promise<Performed> {
  * lock → gate → record start → work → audit → sync → audit after_sync → commit → stamp.
  */
 export async function runJob(project: Project, job: JobPlan, request: RunRequest): Promise<RunResult> {
-  if (job.host !== undefined && job.host !== hostName())
+  if (!isForHost(job, hostName()))
     throw new StopgapError(
       `${job.name} runs only on ${job.host}, and this is ${hostName()}.`,
       "Run it there, or set STOPGAP_HOST if this machine goes by that name.",

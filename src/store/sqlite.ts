@@ -162,6 +162,8 @@ export function openSqliteStore(path: string): Promise<Store> {
       const dialect = dialectOf(path)
       const version = await storedVersion(store, dialect)
       await store.run("PRAGMA synchronous = FULL")
+      // Or each statement of many rows keeps its undo log in a temporary file.
+      await store.run("PRAGMA temp_store = MEMORY")
       // On every open, because a backup that is copied into place comes without one.
       await useWriteAheadLog(store)
       if (version < FORMAT_VERSION) await migrate(store, dialect)

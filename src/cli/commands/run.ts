@@ -3,6 +3,7 @@ import { planWithoutConfig } from "../../config/load.ts"
 import { explain } from "../../core/errors.ts"
 import type { Run } from "../../core/job/run.ts"
 import { own } from "../../core/names.ts"
+import type { JobPlan } from "../../core/plan/job.ts"
 import { detectTrigger, originHere } from "../../host/origin.ts"
 import { passThrough } from "../../host/pass-through.ts"
 import { dieOf, relaySignals } from "../../host/signals.ts"
@@ -11,7 +12,7 @@ import { connect, type OpenOptions, openSetting, settingOf } from "../../open.ts
 import type { Project, Setting } from "../../project.ts"
 import { exitCodeFor, STORE_UNAVAILABLE } from "../../run/exit-code.ts"
 import { StateUnavailable } from "../../run/recorder.ts"
-import type { RunResult } from "../../run/request.ts"
+import type { RunRequest, RunResult } from "../../run/request.ts"
 import { runJob } from "../../run/run-job.ts"
 import { shellStep } from "../../run/shell-step.ts"
 import { unreachableStore } from "../../store/unreachable.ts"
@@ -22,18 +23,42 @@ import { warn } from "../render/terminal.ts"
 
 interface Options extends JobFlags {
   readonly force?: boolean
+  readonly ping?: string
   readonly json?: boolean
 }
 
-/** Neither a broken config nor a store that is out of reach stops a job whose command is known. */
-async function openRegardless(options: OpenOptions, hasCommand: boolean): Promise<Project> {
+/** A broken config does not stop a job whose command is known. */
+async function settingRegardless(options: OpenOptions, hasCommand: boolean): Promise<Setting> {
   const setting = await openSetting(options).catch((error): Setting => {
     if (!hasCommand) throw error
     warn(`${explain(error)}\nRunning without the config.`)
     return settingOf(planWithoutConfig(process.cwd()), options)
   })
   if (setting.configProblem) warn(`${setting.configProblem}\nUsing the last good config.`)
-  return connect(setting).catch((error) => ({ ...setting, store: unreachableStore(error) }))
+  return setting
+}
+
+/** Where a run's record goes: to the store, or to a server's ping URL. */
+interface Destination {
+  readonly project: Project
+  run(job: JobPlan, request: RunRequest): Promise<RunResult>
+}
+
+async function destinationOf(setting: Setting, ping: string | undefined): Promise<Destination> {
+  if (ping !== undefined) {
+    const { runReported, withoutStore } = await import("../../run/reported.ts")
+    const project = await withoutStore(setting)
+    return { project, run: (job, request) => runReported(project, job, request, ping) }
+  }
+  const project = await connect(setting).catch((error) => ({ ...setting, store: unreachableStore(error) }))
+  return {
+    project,
+    async run(job, request) {
+      const result = await runJob(project, job, request)
+      await afterRun(project, result)
+      return result
+    },
+  }
 }
 
 /** A job that fails has said why itself. Stopgap speaks only of what the job cannot know, and of skips only to a person. */
@@ -53,7 +78,7 @@ async function tellOutcome(run: Run, result: RunResult, { json }: Options): Prom
 }
 
 async function wrap(
-  project: Project,
+  { project, run }: Destination,
   name: string,
   argv: readonly string[],
   options: Options,
@@ -61,7 +86,7 @@ async function wrap(
   if (argv.length === 0 && !own(project.plan.jobs, name)) await settledJob(project, name)
   const { job, remember } = await jobFromFlags(project, name, options)
   const relay = relaySignals()
-  const result = await runJob(project, job, {
+  const result = await run(job, {
     origin: originHere(detectTrigger()),
     steps: argv.length > 0 ? { work: shellStep(argv, process.cwd(), "work") } : undefined,
     force: options.force,
@@ -71,14 +96,18 @@ async function wrap(
     warn,
   })
   if (result.run) await tellOutcome(result.run, result, options)
-  await afterRun(project, result)
   return result.run
 }
 
 async function run(command: Command, name: string, argv: readonly string[], options: Options): Promise<void> {
-  const project = await openRegardless(openOptions(command), argv.length > 0)
+  const destination = await destinationOf(
+    await settingRegardless(openOptions(command), argv.length > 0),
+    options.ping,
+  )
   try {
-    const ended = await wrap(project, name, argv, options).finally(() => project.store.close())
+    const ended = await wrap(destination, name, argv, options).finally(() =>
+      destination.project.store.close(),
+    )
     if (ended?.outcome === "failed" && ended.signal) dieOf(ended.signal)
     process.exitCode = ended ? exitCodeFor(ended) : 0
   } catch (error) {
@@ -117,6 +146,7 @@ export default function define(command: Command): void {
     .option("--log <path>", "also read what it appends to this file or glob")
     .option("--fail-if <regex>", "output that makes the run unproven")
     .option("--skip-if <regex>", "output that makes the run a skip")
+    .option("--ping <url>", "keep no store here, and report to this URL from `stopgap url`")
     .option("--json", "print the run's record on stderr; stdout stays the job's")
     .action((name: string, argv: string[], options: Options) => run(command, name, argv, options))
 }

@@ -1,3 +1,4 @@
+import { amended } from "../amended.ts"
 import { exitCodeOf } from "../ending.ts"
 import type { JobPlan } from "../plan/job.ts"
 import type { Instant } from "../time.ts"
@@ -15,7 +16,7 @@ const MOST_BASELINES = 200
 
 export function withoutOpen(state: JobState, runId: string): JobState {
   const open = state.open?.filter(({ start }) => start.id !== runId)
-  return { ...state, open: open?.length ? open : undefined }
+  return amended(state, { open: open?.length ? open : undefined })
 }
 
 /** Only proven work trains a baseline, but a value that broke a declared rule is flagged, so that it can be accepted. */
@@ -48,14 +49,13 @@ function proven(job: JobPlan, before: JobState, run: Run, { work, finishedAt }: 
   const looksIdle = Object.keys(run.counts).length > 0 ? isAllZero(run.counts) : Boolean(cursor ?? wake)
   const foundNothing = looksIdle && !cursorMoved && !wake?.wakes
   return {
-    state: {
-      ...withSyncedPeriod(job, before, work),
+    state: amended(withSyncedPeriod(job, before, work), {
       lastOkAt: finishedAt,
       quietSince: foundNothing ? (before.quietSince ?? run.startedAt) : undefined,
       pending: undefined,
       cursor: cursor ?? before.cursor,
       wake: wake?.memory,
-    },
+    }),
     messages:
       job.wake && wake?.wakes
         ? [{ channel: job.wake, id: run.id, kind: "wake", body: work.stdout ?? "" }]
@@ -97,8 +97,7 @@ function finishedRow(job: JobPlan, state: JobState, open: OpenRun, event: Finish
   const { work, setback, resumed, finishedAt } = event
   const verdict = judgeWork(job, state, work)
   const { outcome, reason } = verdict.outcome === "ok" && setback ? setback : verdict
-  return {
-    ...rowOf(job, open, outcome, reason),
+  return amended(rowOf(job, open, outcome, reason), {
     finishedAt,
     exitCode: exitCodeOf(work.ending),
     signal: work.ending.kind === "signalled" ? work.ending.signal : undefined,
@@ -106,7 +105,7 @@ function finishedRow(job: JobPlan, state: JobState, open: OpenRun, event: Finish
     counts: work.evidence.counts,
     notes: work.evidence.notes.length ? work.evidence.notes : undefined,
     resumed,
-  }
+  })
 }
 
 export function applyFinished(job: JobPlan, before: JobState, event: Finished, now: Instant): Applied {
@@ -124,21 +123,19 @@ export function applyFinished(job: JobPlan, before: JobState, event: Finished, n
   // Saved work names the version of its own time, and says nothing of the source's present one.
   const versioned = underVersion(job, closed, event.resumed ? undefined : versionOf(work), now)
   const counted = row.outcome === "skipped" ? versioned.state : withLast(versioned.state, row)
-  const applied = { ...versioned, ...byOutcome(job, counted, row, event, now) }
+  const applied = amended(versioned, byOutcome(job, counted, row, event, now))
   const lastAnsweredAt = answeredAt(closed, row, event)
   const answered = lastAnsweredAt !== undefined
   const state = answered
-    ? {
-        ...applied.state,
+    ? amended(applied.state, {
         lastAnsweredAt,
         reportsAnswered: closed.reportsAnswered || work.evidence.answered,
-      }
+      })
     : applied.state
   const period = periodAt(job, work.startedAt)
-  const run = {
-    ...row,
+  const run = amended(row, {
     period: period && { id: period.id, state: periodState(job, state, period, work.startedAt) },
     cursor: job.cursor && { value: state.cursor?.value, version: state.cursor?.version },
-  }
-  return { ...applied, state, run, output, answered }
+  })
+  return amended(applied, { state, run, output, answered })
 }

@@ -1,3 +1,4 @@
+import { amended } from "../amended.ts"
 import type { Run } from "./run.ts"
 import type { JobState } from "./state.ts"
 
@@ -5,9 +6,8 @@ import type { JobState } from "./state.ts"
 export function withLast(state: JobState, run: Run): JobState {
   const { id, place, outcome, reason, startedAt, counts, resumed } = run
   const failing = { inARow: (state.failing?.inARow ?? 0) + 1, since: state.failing?.since ?? startedAt }
-  return {
-    ...state,
+  return amended(state, {
     last: { id, place, outcome, reason, startedAt, counts, resumed },
     failing: outcome === "ok" ? undefined : failing,
-  }
+  })
 }

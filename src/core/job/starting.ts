@@ -1,3 +1,4 @@
+import { amended } from "../amended.ts"
 import type { JobPlan } from "../plan/job.ts"
 import type { Instant } from "../time.ts"
 import { blockedBy, decideCursor, isMismatch, mismatchReason } from "./cursor.ts"
@@ -21,17 +22,16 @@ export function placed(state: JobState, start: RunStart, isLate = false): { stat
 export function withStart(state: JobState, { startedAt, trigger, user }: RunStart, isLate = false): JobState {
   const starts = [...(state.recentStarts ?? []), startedAt]
   const earlier = state.onlyByHand === undefined ? { user, runs: 0 } : state.onlyByHand
-  return {
-    ...state,
+  return amended(state, {
     recentStarts: (isLate ? starts.sort((a, b) => a - b) : starts).slice(-STARTS_KEPT),
     onlyByHand:
       earlier && trigger === "hand" && earlier.user === user ? { user, runs: earlier.runs + 1 } : null,
     dueAfter: isLate ? state.dueAfter : undefined,
-  }
+  })
 }
 
 export function rowOf(job: JobPlan, { start, place }: OpenRun, outcome: Outcome, reason?: string): Run {
-  return { ...start, job: job.name, place, outcome, reason, counts: {} }
+  return { job: job.name, ...start, place, outcome, reason, counts: {} }
 }
 
 function isClaimed(state: JobState, claim: Claim | undefined): boolean {
