@@ -11,6 +11,7 @@ import { userName } from "../host/machine.ts"
 import { commit } from "../ledger/commit.ts"
 import { settle, settledJob } from "../ledger/settle.ts"
 import { cursorDecisions, jobStates, withRememberedJobs } from "../ledger/states.ts"
+import { acceptCopies } from "../measure/copy/memory.ts"
 import { acceptDataset } from "../measure/states.ts"
 import type { Project } from "../project.ts"
 import { deleteRuns } from "../store/runs.ts"
@@ -37,6 +38,7 @@ export async function accept(
   if (job && accepted.length > 0) await commit(project, job, { kind: "accepted" })
   if (own(plan.datasets, name)) accepted.push(...(await acceptDataset(project, name)))
   if (handover) accepted.push(...(await acceptHandover(project, handover, by)))
+  accepted.push(...(await acceptCopies(project, name)))
   return { accepted }
 }
 

@@ -5,7 +5,7 @@ import { print, printJson } from "../render/terminal.ts"
 
 export default function define(command: Command): void {
   withExamples(withJson(withProjectOptions(command)), "stopgap accept import-runbooks")
-    .description("take a flagged count, size or schema as the new normal")
+    .description("take a flagged count, size or schema, or a refused copy, as right")
     .argument("<name>", "a job or dataset")
     .action((name: string, { json }: { json?: boolean }) =>
       inProject(command, async (project) => {
