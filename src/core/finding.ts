@@ -32,7 +32,7 @@ export const FINDING_CODES = {
     "no-producer",
     "unscheduled",
   ],
-  handover: ["id-missing", "id-ambiguous", "id-reopened", "history-lost", "still-in-use"],
+  handover: ["id-missing", "id-ambiguous", "id-reopened", "history-lost", "still-in-use", "unreadable"],
   stopgap: ["config-invalid", "undelivered", "unwatched"],
 } as const
 

@@ -111,11 +111,17 @@ export function datasetStatus(survey: Survey, dataset: DatasetPlan): DatasetStat
   }
 }
 
-/** Throws at the first name that is neither a job nor a dataset. */
+/** Throws at the first name that is no job, dataset or handover. */
 export function checkNames(plan: Plan, names: readonly string[]): void {
-  const unknown = names.find((name) => !own(plan.jobs, name) && !own(plan.datasets, name))
+  const unknown = names.find(
+    (name) => !own(plan.jobs, name) && !own(plan.datasets, name) && !own(plan.handovers, name),
+  )
   if (unknown !== undefined)
-    throw new UnknownName("job or dataset", unknown, Object.keys({ ...plan.jobs, ...plan.datasets }))
+    throw new UnknownName(
+      "job or dataset",
+      unknown,
+      Object.keys({ ...plan.jobs, ...plan.datasets, ...plan.handovers }),
+    )
 }
 
 /** With no names, all. What is wrong with Stopgap itself is left out once subjects are named. */

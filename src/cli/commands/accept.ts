@@ -5,8 +5,8 @@ import { print, printJson } from "../render/terminal.ts"
 
 export default function define(command: Command): void {
   withExamples(withJson(withProjectOptions(command)), "stopgap accept import-runbooks")
-    .description("take a flagged count, size or schema, or a refused copy, as right")
-    .argument("<name>", "a job or dataset")
+    .description("take a flagged count, size or schema, a refused copy or a handover's loss as right")
+    .argument("<name>", "a job, dataset or handover")
     .action((name: string, { json }: { json?: boolean }) =>
       inProject(command, async (project) => {
         const { accepted } = await accept(project, name)

@@ -7,7 +7,7 @@ import { print, printJson } from "../render/terminal.ts"
 export default function define(command: Command): void {
   withExamples(withJson(withProjectOptions(command)), "stopgap check", "stopgap check runbooks --json")
     .description("look at the data now, and list what is wrong; silent when all is well")
-    .argument("[names...]", "only these jobs and datasets")
+    .argument("[names...]", "only these jobs, datasets and handovers")
     .action((names: string[], { json }: { json?: boolean }) =>
       inProject(command, async (project) => {
         const { findings } = await check(project, names)
