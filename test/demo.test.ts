@@ -55,13 +55,13 @@ describe.skipIf(!installed("git", "the demo"))("the demo", () => {
     expect(listing()).toEqual(before)
   })
 
-  test("interrupted during the replay, it stops and clears up", async () => {
+  test.each([["SIGINT", 130], ["SIGHUP", 129]] as const)("%s during the replay stops it, and it clears up", async (signal, code) => {
     const { box, env, listing } = user()
     const before = listing()
     const { child, ended } = box.start(["demo"], { env })
     await vi.waitFor(() => expect(listing()).not.toEqual(before), 60_000)
-    child.kill("SIGINT")
-    expect(await ended).toMatchObject({ code: 130, stdout: "" })
+    child.kill(signal)
+    expect(await ended).toMatchObject({ code, stdout: "" })
     expect(listing()).toEqual(before)
   })
 })

@@ -12,6 +12,7 @@ import { openSetting } from "../open.ts"
 import { deliverDue } from "../outbox/deliver.ts"
 import type { Project } from "../project.ts"
 import { recordSweep } from "../store/sweeps.ts"
+import { treatAsThrowaway } from "../store/throwaway.ts"
 import { surveyAndNotify } from "../watch/sweep.ts"
 import type { FindingView } from "../watch/views.ts"
 import { environmentIn, layOut } from "./folder.ts"
@@ -78,12 +79,9 @@ async function replay(dir: string, cleanups: Action[], options: DemoOptions): Pr
   const stopgap = methodsOf(connection, new Map())
 
   try {
-    const production = {
-      project: await connection.use(async (project) => project),
-      stopgap,
-      timeline,
-      cleanups,
-    }
+    const project = await connection.use(async (project) => project)
+    await treatAsThrowaway(project.store)
+    const production = { project, stopgap, timeline, cleanups }
     cueSweeps(production)
     const stages: Stage[] = []
     for (const story of stories) {
@@ -99,14 +97,15 @@ async function replay(dir: string, cleanups: Action[], options: DemoOptions): Pr
   }
 }
 
-/** Replays a month of the examples in a temporary folder, which lasts as long as `use`. */
+/** Replays a month of the examples in a temporary folder. What the stories started lasts as long as `use`. */
 export async function withDemo(options: DemoOptions, use: (demo: Demo) => Promise<void>): Promise<void> {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "stopgap-demo-")))
+  // At exit, because a closed pipe or terminal ends the process without unwinding.
+  if (!options.keep) process.once("exit", () => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }))
   const cleanups: Action[] = []
   try {
     await use(await replay(dir, cleanups, options))
   } finally {
     for (const cleanup of cleanups) await cleanup()
-    if (!options.keep) rmSync(dir, { recursive: true, force: true, maxRetries: 5 })
   }
 }

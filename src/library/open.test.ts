@@ -56,6 +56,14 @@ describe("opening", () => {
     expect(error.message).toMatch(cause)
   })
 
+  test("one store can be opened twice in one process, and used at once", async () => {
+    const [box, jobs] = [sandbox(), { a: {}, b: {} }]
+    const [first, second] = await Promise.all([opened({ jobs }, box), opened({ jobs }, box)])
+    await Promise.all([first.stopgap.run("a", () => {}), second.stopgap.run("b", () => {})])
+    expect([...first.warnings, ...second.warnings]).toEqual([])
+    expect((await first.stopgap.runs("b")).runs).toMatchObject([{ outcome: "ok" }])
+  })
+
   test("the CLI can watch and unblock a job that only an inline config declares", async () => {
     const { stopgap, box, time } = await opened(inbox({ expected: "every 3m" }))
     await stopgap.run("inbox", advancingTo(5))

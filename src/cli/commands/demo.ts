@@ -17,6 +17,7 @@ interface Options {
   readonly json?: boolean
 }
 
+const HUNG_UP = 129
 const INTERRUPTED = 130
 
 function report({ dir, scenes, findings }: Demo, isServing: boolean, { keep }: Options): string[] {
@@ -47,6 +48,7 @@ async function demo(options: Options): Promise<void> {
   const { withDemo } = await import("../../demo/demo.ts")
   const isServing = options.serve ?? (options.port !== undefined || (process.stdout.isTTY && !options.json))
   const signal = stopSignal()
+  process.on("SIGHUP", () => process.exit(HUNG_UP))
   const progress = progressLine()
   const onProgress = (share: number): void => progress.update("Replaying a month", share)
   try {

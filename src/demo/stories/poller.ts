@@ -67,7 +67,8 @@ function cueLostAnswer(stage: Stage, forum: Forum, poll: () => Promise<RunResult
 export const poller: Story = {
   example: "poller",
   files: ["service.mjs", "client.mjs", "forum.mjs", "poll.sh", "inbox.mjs", "poll.mjs"],
-  jobs: { inbox: { expected: "0 */2 * * *" } },
+  // A month of polls every three minutes, each flushing a stamp to disk, would take minutes to replay.
+  jobs: { inbox: { expected: "0 */2 * * *", stamp: undefined } },
   async cue(stage) {
     const forum = await startForum(stage)
     const { pollInbox } = stage.load<Modules>("inbox.mjs")
