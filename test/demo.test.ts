@@ -55,7 +55,10 @@ describe.skipIf(!installed("git", "the demo"))("the demo", () => {
     expect(listing()).toEqual(before)
   })
 
-  test.each([["SIGINT", 130], ["SIGHUP", 129]] as const)("%s during the replay stops it, and it clears up", async (signal, code) => {
+  test.each([
+    ["SIGINT", 130],
+    ["SIGHUP", 129],
+  ] as const)("%s during the replay stops it, and it clears up", async (signal, code) => {
     const { box, env, listing } = user()
     const before = listing()
     const { child, ended } = box.start(["demo"], { env })

@@ -1,5 +1,5 @@
 import { renameSync } from "node:fs"
-import { HOUR, type Instant, MINUTE, SECOND } from "../../core/time.ts"
+import { HOUR, type Instant, MINUTE } from "../../core/time.ts"
 import type { Stage } from "../stage.ts"
 import type { Story } from "../story.ts"
 
@@ -16,9 +16,9 @@ const SUBJECTS = [
 const branchFor = (day: number): string => `day-${day}`
 
 /** The script reads git's clock, not ours. So each day has a branch that holds only its commits, all made just now. */
-function history(days: number, now: Instant): string {
+function history(days: number): string {
   const commit = (branch: string, subject = ""): string =>
-    `commit refs/heads/${branch}\ncommitter Standup <standup@example.com> ${Math.floor(now / SECOND)} +0000\n` +
+    `commit refs/heads/${branch}\ncommitter Standup <standup@example.com> now\n` +
     `data ${subject.length}\n${subject}\n`
   return Array.from({ length: days }, (_, day) =>
     Array.from({ length: 2 + ((day * 5) % 4) }, (_, number) =>
@@ -73,8 +73,8 @@ export const standup: Story = {
   async cue(stage) {
     const slots = stage.slots("standup")
     await stage.sh(
-      "./setup.sh && git -C project fast-import --quiet",
-      history(slots.length, stage.timeline.end),
+      "./setup.sh && git -C project fast-import --quiet --date-format=now",
+      history(slots.length),
     )
     for (const [day, slot] of slots.entries()) {
       const unusual = UNUSUAL_DAYS[day]
