@@ -9,7 +9,7 @@ import { apiRoutes } from "./api/routes.ts"
 import { dashboardRoutes, publicRoutes } from "./dashboard/routes.ts"
 import { LARGEST_REQUEST_BYTES } from "./limits.ts"
 import type { Live } from "./live.ts"
-import { Refusal } from "./refusal.ts"
+import { isVerdict, Refusal } from "./refusal.ts"
 
 const HEADERS = {
   "cache-control": "no-store",
@@ -20,9 +20,8 @@ const HEADERS = {
 function statusOf(error: Error): ContentfulStatusCode {
   if (error instanceof Refusal) return error.status
   if (error instanceof UnknownName) return 404
-  if (!(error instanceof StopgapError)) return 500
-  // An error with a cause below it is the store's or the system's; any other is a rule's answer.
-  return error.cause === undefined ? 409 : 503
+  if (isVerdict(error)) return 409
+  return error instanceof StopgapError ? 503 : 500
 }
 
 function refuseLargeBody(): never {
@@ -30,7 +29,7 @@ function refuseLargeBody(): never {
 }
 
 /** Everything but pings. What is mounted after `requireToken` needs the token. */
-export function createApp(live: Live, gate: Gate): Hono<NodeApp> {
+export function createApp(live: Live, gate: Gate, pingAnswers: ReadonlyMap<number, number>): Hono<NodeApp> {
   const app = new Hono<NodeApp>()
   app.use(async (c, next) => {
     await next()
@@ -41,6 +40,11 @@ export function createApp(live: Live, gate: Gate): Hono<NodeApp> {
   app.route("/", publicRoutes(live))
   app.use(requireToken(gate))
   app.route("/", apiRoutes(live))
+  app.get("/metrics", async (c) => {
+    const { metricsOf } = await import("./metrics.ts")
+    const { type, text } = await metricsOf(live.project(), pingAnswers)
+    return c.body(text, 200, { "content-type": type })
+  })
   app.route("/", dashboardRoutes(live))
 
   app.onError(async (error, c) => {

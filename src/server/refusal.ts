@@ -11,3 +11,8 @@ export class Refusal extends StopgapError {
     super(message, next)
   }
 }
+
+/** Whether a rule has said no. An error with a cause below it is the store's or the system's. */
+export function isVerdict(error: unknown): error is StopgapError {
+  return error instanceof StopgapError && error.cause === undefined
+}

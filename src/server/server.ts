@@ -107,13 +107,7 @@ async function serveProject(opened: Project, options: ServerOptions): Promise<Ru
   const publicUrl = options.url ? parsePublicUrl(options.url) : undefined
   const refusals = new Refusals(opened.clock)
   const pings = new PingDesk(live, refusals)
-  const app = createApp(live, { token, refusals, host, publicUrl })
-  // Mounted last, and so behind the token.
-  app.get("/metrics", async (c) => {
-    const { metricsOf } = await import("./metrics.ts")
-    const { type, text } = await metricsOf(project(), pings.answers)
-    return c.body(text, 200, { "content-type": type })
-  })
+  const app = createApp(live, { token, refusals, host, publicUrl }, pings.answers)
   const answer = getRequestListener(app.fetch)
   const server = createServer({ requestTimeout: REQUEST_TIMEOUT }, (request, response) => {
     if (!pings.handle(request, response)) void answer(request, response)

@@ -40,6 +40,11 @@ export class RunQueue implements Dispatcher {
     setMaxListeners(0, this.stop.signal)
   }
 
+  /** The names of the jobs under way. */
+  get running(): string[] {
+    return [...this.underWay.keys()]
+  }
+
   async dispatch(run: DueRun): Promise<void> {
     void this.run(run)
   }

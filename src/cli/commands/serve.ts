@@ -1,7 +1,7 @@
 import { once } from "node:events"
 import { type Command, Option } from "commander"
-import { type Duration, SECOND } from "../../core/time.ts"
-import { counted } from "../../core/words.ts"
+import { type Duration, SECOND, spellDuration } from "../../core/time.ts"
+import { counted, listed } from "../../core/words.ts"
 import type { RunningServer } from "../../server/server.ts"
 import { durationArgument, openOptions, withExamples, withProjectOptions } from "../command.ts"
 import { labelled } from "../render/runs.ts"
@@ -35,7 +35,13 @@ async function serve(command: Command, options: Options): Promise<void> {
   process.on("SIGHUP", () => void server.reload())
   print(greeting(server, options))
   if (!stop.aborted) await once(stop, "abort")
-  await server.close(options.drain, stopSignal())
+  const hurry = stopSignal()
+  const { running } = server.live.watcher.queue
+  if (running.length > 0)
+    warn(
+      `Waiting up to ${spellDuration(options.drain)} for ${listed(running, 5)}. A second Ctrl-C ends the wait.`,
+    )
+  await server.close(options.drain, hurry)
 }
 
 export default function define(command: Command): void {

@@ -36,7 +36,7 @@ function settledUpTo(state: JobState, now: Instant): Instant {
 /** The time of boot is worked out from the uptime, and wanders a little. */
 function bootSlot(job: JobPlan, upTo: Instant, { bootedAt }: Machine): Instant | undefined {
   const slot = Math.floor(bootedAt / MINUTE) * MINUTE
-  return job.schedule.some(isAtBoot) && bootedAt > upTo ? Math.max(slot, upTo + 1) : undefined
+  return job.schedule.some(isAtBoot) && slot > upTo ? slot : undefined
 }
 
 /** Only a period that has been tried is tried again, so that midnight does not start the next day's work early. */

@@ -12,6 +12,7 @@ import { listMutes } from "../../watch/mutes.ts"
 import { statusOf } from "../../watch/status.ts"
 import { survey } from "../../watch/survey.ts"
 import { findingView } from "../../watch/views.ts"
+import { isVerdict, Refusal } from "../refusal.ts"
 import { type Operation, operation } from "./operation.ts"
 import * as replies from "./replies.ts"
 
@@ -75,7 +76,10 @@ export const READING: readonly Operation[] = [
     summary: "A run and its output, by its id, or by its job's name for the latest",
     input: nothing,
     reply: replies.runLog,
-    handle: ({ project, name }) => runLog(project, name),
+    handle: ({ project, name }) =>
+      runLog(project, name).catch((error) => {
+        throw isVerdict(error) ? new Refusal(404, error.message, error.next) : error
+      }),
   }),
   operation({
     id: "listNotes",
