@@ -1,5 +1,7 @@
 import { statSync } from "node:fs"
+import { join } from "node:path"
 import { explain } from "../core/errors.ts"
+import { ARCHIVES } from "../core/handover/manifest.ts"
 import { type OpenOptions, openSetting } from "../open.ts"
 import type { Project } from "../project.ts"
 
@@ -26,7 +28,9 @@ export class ConfigFollower {
 
   /** A file is read once it has stayed the same between two calls, so that an editor's half-saved one never is. */
   async poll(): Promise<void> {
-    const signature = signatureOf(this.project.plan.file)
+    const { file, dir } = this.project.plan
+    // A new archive ends the jobs of the system that it retires.
+    const signature = [file, join(dir, ARCHIVES)].map(signatureOf).join()
     const isSettled = signature === this.seen
     this.seen = signature
     if (!isSettled || signature === this.loaded) return

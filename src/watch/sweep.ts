@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises"
 import { StopgapError } from "../core/errors.ts"
 import { graphOf } from "../core/graph.ts"
+import { isRetired } from "../core/handover/retired.ts"
 import { isForHost } from "../core/job/due.ts"
 import { heldRun, type JobState } from "../core/job/state.ts"
 import { named } from "../core/names.ts"
@@ -36,7 +37,10 @@ export async function datasetsToObserve(
       .producersOf(name)
       .some((job) => heldRun(jobs.get(job.name) ?? {}))
   return datasetsDue(plan, await datasetStates.all(store), clock()).filter(
-    (name) => isForHost(named("dataset", plan.datasets, name), hostName()) && !isBeingWritten(name),
+    (name) =>
+      isForHost(named("dataset", plan.datasets, name), hostName()) &&
+      !isBeingWritten(name) &&
+      !isRetired(plan, "dataset", name),
   )
 }
 

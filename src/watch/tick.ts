@@ -2,6 +2,7 @@ import { explain } from "../core/errors.ts"
 import { heldRun, type JobState, lastStartedAt } from "../core/job/state.ts"
 import { type Duration, isoTime, SECOND } from "../core/time.ts"
 import { ticked } from "../core/watchfulness.ts"
+import { observeDueHandovers } from "../handover/due.ts"
 import { type OtherSelf, startSelf } from "../host/self.ts"
 import { endsWithin } from "../host/turns.ts"
 import { settle } from "../ledger/settle.ts"
@@ -111,6 +112,7 @@ export async function tick(project: Project, warn: (message: string) => void): P
     warn(secrets.redactor()(`${failure}: ${explain(error)}`))
   const looked = auditPings(project)
     .then(() => observeDatasets(project, observed))
+    .then(() => observeDueHandovers(project))
     .catch(carryOn("Cannot look at the datasets"))
   // A slow dataset does not hold back the news of the jobs.
   if (!(await endsWithin(looked, LOOK_PATIENCE))) {

@@ -3,6 +3,7 @@ import { explain, StopgapError } from "../core/errors.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import { type Duration, type Instant, MINUTE, SECOND } from "../core/time.ts"
 import { served } from "../core/watchfulness.ts"
+import { handoversDue } from "../handover/due.ts"
 import { pause } from "../host/pause.ts"
 import { startSelf } from "../host/self.ts"
 import { captureCommand } from "../host/shell.ts"
@@ -166,7 +167,9 @@ export class Watcher {
   private async sweep(project: Project): Promise<void> {
     const { signal } = this.stopping
     const isLookDue =
-      !this.observing.isBusy && (await datasetsToObserve(project, this.latest?.jobs ?? new Map())).length > 0
+      !this.observing.isBusy &&
+      ((await datasetsToObserve(project, this.latest?.jobs ?? new Map())).length > 0 ||
+        (await handoversDue(project)).length > 0)
     if (isLookDue) await endsWithin(this.observing.request(), LOOK_PATIENCE, signal)
 
     const revision = await storeRevision(project.store)

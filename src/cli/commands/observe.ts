@@ -1,4 +1,5 @@
 import type { Command } from "commander"
+import { observeDueHandovers } from "../../handover/due.ts"
 import { jobStates } from "../../ledger/states.ts"
 import { observeDatasets } from "../../measure/observe.ts"
 import { datasetsToObserve } from "../../watch/sweep.ts"
@@ -12,9 +13,9 @@ export default function define(command: Command): void {
       inProject(command, async (project) => {
         const signal = stopSignal()
         const names = await datasetsToObserve(project, await jobStates.all(project.store))
-        await observeDatasets(project, names, { signal }).catch(
-          (error) => signal.aborted || Promise.reject(error),
-        )
+        await observeDatasets(project, names, { signal })
+          .then(() => observeDueHandovers(project, signal))
+          .catch((error) => signal.aborted || Promise.reject(error))
       }),
     )
 }
