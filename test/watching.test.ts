@@ -132,7 +132,7 @@ describe("serve", () => {
   async function servedFrom(box: Sandbox, clock: string) {
     box.at(at(clock))
     const server = await served(box)
-    await eventually(() => expect(server.server.live.watcher.latest).toBeDefined())
+    await eventually(() => expect(server.server.live.watcher.sweeper.latest).toBeDefined())
     return server
   }
 

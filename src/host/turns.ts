@@ -20,10 +20,6 @@ export class Chore {
     return this.current
   }
 
-  async idle(): Promise<void> {
-    await this.current
-  }
-
   private async repeat(): Promise<void> {
     while (this.isWanted) {
       this.isWanted = false

@@ -9,7 +9,6 @@ import { type OpenOptions, openProject } from "../open.ts"
 import type { Project } from "../project.ts"
 import { LAST_ADDRESS, servedAt } from "../store/pings.ts"
 import { appearAsNode } from "../watch/nodes.ts"
-import { sharedDispatcher } from "../watch/shared-dispatcher.ts"
 import type { Survey } from "../watch/survey.ts"
 import { Watcher } from "../watch/watcher.ts"
 import { DEFAULT_PORT, LOOPBACK, localUrl, loginLink, parsePublicUrl } from "./address.ts"
@@ -93,14 +92,14 @@ async function serveProject(opened: Project, options: ServerOptions): Promise<Ru
   const config: ConfigFollower = new ConfigFollower(opened, options, say)
   const project = (): Project => config.project
   const warn = withoutRepeats(say, opened.clock)
-  const watcher = new Watcher({ project, warn })
+  const watcher = new Watcher(project, warn)
   let changes = 0
   const live: Live = {
     project,
     watcher,
     warn,
     changed: () => void changes++,
-    revision: () => `${changes}-${watcher.latest ? fingerprint(watcher.latest) : ""}`,
+    revision: () => `${changes}-${watcher.sweeper.latest ? fingerprint(watcher.sweeper.latest) : ""}`,
   }
 
   const token = accessToken(opened)
@@ -121,7 +120,7 @@ async function serveProject(opened: Project, options: ServerOptions): Promise<Ru
   const polling = setInterval(() => void config.poll(), CONFIG_POLL)
   const leaving = new AbortController()
   const presence = appearAsNode(opened, Number(new URL(url).port), leaving.signal)
-  watcher.start(sharedDispatcher(project, watcher.queue, warn))
+  watcher.start()
 
   return {
     url,

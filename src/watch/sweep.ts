@@ -6,7 +6,7 @@ import { isRetired } from "../core/handover/retired.ts"
 import { isForHost } from "../core/job/due.ts"
 import { heldRun, type JobState } from "../core/job/state.ts"
 import { named } from "../core/names.ts"
-import { DAY, type Duration, SECOND } from "../core/time.ts"
+import { DAY, type Duration, type Instant, SECOND } from "../core/time.ts"
 import { undeliveredConcerns } from "../core/undelivered.ts"
 import { requestHttp } from "../host/http.ts"
 import { hostName } from "../host/machine.ts"
@@ -44,12 +44,16 @@ export async function datasetsToObserve(
   )
 }
 
-/** Finds what is wrong, and queues the notices and the digest that are owed. */
+/** Queues the notices and the digest that are owed. `asOf` is the time just before the survey. */
+export async function queueNotices(project: Project, { findings }: Survey, asOf: Instant): Promise<void> {
+  await notify(project, findings, { asOf })
+  await sendDigestIfDue(project, findings)
+}
+
 export async function surveyAndNotify(project: Project): Promise<Survey> {
   const asOf = project.clock()
   const surveyed = await survey(project)
-  await notify(project, surveyed.findings, { asOf })
-  await sendDigestIfDue(project, surveyed.findings)
+  await queueNotices(project, surveyed, asOf)
   return surveyed
 }
 

@@ -6,6 +6,7 @@ import { hostName } from "../../host/machine.ts"
 import { settledJob } from "../../ledger/settle.ts"
 import { dropMessages, retryMessages } from "../../outbox/manage.ts"
 import { stepsOf } from "../../run/configured-steps.ts"
+import { askChild } from "../../watch/children.ts"
 import { accept, cursorReport, resolveCursor } from "../../watch/decisions.ts"
 import { mute, unmute } from "../../watch/mutes.ts"
 import { Refusal } from "../refusal.ts"
@@ -52,10 +53,10 @@ export const ACTIONS: readonly Operation[] = [
       counts: z.record(z.string().regex(/^[^\s=]{1,100}$/), z.number()).default({}),
     }),
     reply: replies.run,
-    async handle({ project, live, name, input: { by, note, counts } }) {
+    async handle({ project, name, input: { by, note, counts } }) {
       await settledJob(project, name)
       // Its datasets are audited, which never happens in the server's own process.
-      return live.watcher.ask([
+      return askChild(project, [
         ...["done", "--json", `--by=${by}`, ...(note ? [`--note=${note}`] : [])],
         ...Object.entries(counts).map(([count, value]) => `--count=${count}=${value}`),
         name,
@@ -117,7 +118,7 @@ export const ACTIONS: readonly Operation[] = [
     reply: replies.messageKeys,
     async handle({ project, live, input }) {
       const messages = await retryMessages(project, input)
-      void live.watcher.deliver()
+      void live.watcher.sweeper.deliver()
       return { messages }
     },
   }),

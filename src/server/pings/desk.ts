@@ -54,8 +54,8 @@ export class PingDesk {
     this.intake = new PingIntake({
       project,
       warn,
-      ended: (standing) => watcher.ended(standing),
-      audit: () => watcher.audit(),
+      ended: (standing) => watcher.sweeper.ended(standing),
+      audit: () => watcher.sweeper.audit(),
     })
   }
 
