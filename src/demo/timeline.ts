@@ -1,6 +1,6 @@
 import { type Clock, DAY, type Instant } from "../core/time.ts"
 
-export const DAYS_REPLAYED = 30
+const DAYS_REPLAYED = 30
 
 export type Action = () => unknown
 

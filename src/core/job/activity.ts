@@ -5,7 +5,7 @@ import { gate } from "./gate.ts"
 import { currentRun, type JobState, lastStartedAt } from "./state.ts"
 
 /** Which kind of silence it is, if it is one. */
-export type ActivityKind =
+type ActivityKind =
   "running" | "never-started" | "not-started" | "blocked" | "not-answered" | "nothing-new" | "active"
 
 export interface Activity {

@@ -64,6 +64,9 @@ function cueSilences(stage: Stage): void {
   }
   for (const slot of stage.slots("backup").filter((slot) => slot < end - 3 * DAY))
     stage.at(slot, () => stage.run("backup"))
+  // For one night, a file is where the backup's folder should be.
+  stage.at(stage.time(13, "22:00"), () => stage.sh("rm -r backups && touch backups"))
+  stage.at(stage.time(12, "09:00"), () => stage.sh("rm backups"))
 
   stage.atTheEnd(async () => {
     stage.show("One job has been finding nothing…", await stage.standing("file-scans"))
