@@ -7,6 +7,8 @@ import { Trail } from "./trail.ts"
 import type { Tree } from "./tree.ts"
 
 const DATA_NAME = new RegExp(`\\.(?:${DATA_EXTENSIONS})(?![\\w(.])`, "g")
+/** Plain words let the engine skip ahead, which matters when it reads every file of a tree. */
+const QUERY_WORD = /select|SELECT|insert|INSERT|update|UPDATE|to_sql|REPLACE/
 const QUERY =
   /(?:select|SELECT)\s+[^\s=]+[^\n=]{0,300}\s(?:from|FROM)\s|SELECT\s|(?:into|INTO|UPDATE)\s|update \w+ set|to_sql/
 const SCREENS: Partial<Record<Language, RegExp>> = {
@@ -77,7 +79,8 @@ export function searcher({ tree, disk, wanted }: Search): (file: string) => Use[
   return (file) => {
     const kind = isJsonData(file.slice(tree.root?.length), wanted) ? "inert" : kindOf(file)
     const raw = kind === "inert" ? undefined : disk.text(file)
-    if (!raw || (raw.search(named) < 0 && (kind === "config" || !QUERY.test(raw)))) return []
+    if (!raw || (raw.search(named) < 0 && (kind === "config" || !(QUERY_WORD.test(raw) && QUERY.test(raw)))))
+      return []
     if (GENERATED.test(file) || isTestFile(file.slice(tree.root?.length))) return []
     const text = tidied(raw)
     const language = languageOf(file, text)

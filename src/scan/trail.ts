@@ -14,6 +14,7 @@ import type { Tree } from "./tree.ts"
 const DEEPEST_SCRIPT = 16
 /** Bounds loops and calls that multiply each other. */
 const MOST_STEPS = 2_000_000
+const SETS_VALUES = /(conf|settings|const|paths)[^/]*$/i
 /** Made by installing or building, so their absence from a checkout says nothing. */
 const BUILT = /(^|\/)(\.?venv|env|node_modules|vendor|dist|build|target)\//
 
@@ -142,9 +143,9 @@ export class Trail {
     language: Language,
     surroundings: Surroundings,
   ): ReadonlyMap<string, string> {
-    const file = candidates.find((path) => isAbsolute(path) && statOf(path)?.isFile())
-    if (!file || (!this.followsScripts && !/conf|settings|const|paths/i.test(basename(file))))
-      return new Map()
+    const isWanted = (path: string): boolean => this.followsScripts || SETS_VALUES.test(path)
+    const file = candidates.find((path) => isWanted(path) && isAbsolute(path) && statOf(path)?.isFile())
+    if (!file) return new Map()
     this.scripts.add(file)
     return this.readFile(file, tidied(this.disk.text(file) ?? ""), { ...surroundings, args: [] }, language)
   }

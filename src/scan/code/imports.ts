@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path"
 import type { CodeLanguage } from "../languages.ts"
+import { distinct } from "../model.ts"
 
 /** The files that a dotted Python name may be, seen from each of `folders`. */
 export function moduleFiles(name: string, folders: readonly string[], entry = "__init__"): string[] {
@@ -9,7 +10,7 @@ export function moduleFiles(name: string, folders: readonly string[], entry = "_
 
 function pythonImports(code: string, folder: string, cwd: string): string[][] {
   const statements = code.matchAll(/^[ \t]*(?:from +(\.*)([\w.]*) +)?import +(\([^()]*\)|[\w., ]+)/gm)
-  return Array.from(statements).flatMap(([, dots, from, list = ""]) => {
+  return distinct([...statements], ([statement]) => statement).flatMap(([, dots, from, list = ""]) => {
     const names = list
       .replace(/[()]/g, "")
       .split(",")
