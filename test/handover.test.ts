@@ -1,10 +1,16 @@
 import { rmSync } from "node:fs"
+import { strToU8, zipSync } from "fflate"
 import { describe, expect, test } from "vitest"
 import { handoverBox, REGISTRY, TO, TRACKER } from "./support/handover.ts"
 
 describe("check asks the new system about every old id", () => {
   test("and is silent when the same facts are only spelled another way", async () => {
-    expect(await handoverBox().stopgap("check")).toMatchObject({ code: 0, stdout: "", stderr: "" })
+    const pagesOverlap = `${TRACKER}TRK-45,007,To Do,,\n`
+    expect(await handoverBox({ "tracker.csv": pagesOverlap }).stopgap("check")).toMatchObject({
+      code: 0,
+      stdout: "",
+      stderr: "",
+    })
   })
 
   test("and names what is missing, ambiguous, reopened and lost, the same way each time", async () => {
@@ -167,6 +173,31 @@ ENG-3,Lease,Backlog,Dana Roe,
   })
 })
 
+test("a sheet's numeric ids are 3 and not 3.0, and 3.10 typed as a number collides with 3.1", async () => {
+  const relationships = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+  const numbers = ["3.0", "3.1", "3.1"].map(
+    (id, at) => `<row r="${at + 2}"><c r="A${at + 2}"><v>${id}</v></c></row>`,
+  )
+  const workbook = zipSync({
+    "xl/workbook.xml": strToU8(
+      `<workbook xmlns:r="${relationships}"><sheets><sheet name="Tasks" sheetId="1" r:id="s"/></sheets></workbook>`,
+    ),
+    "xl/_rels/workbook.xml.rels": strToU8(
+      `<Relationships><Relationship Id="s" Type="${relationships}/worksheet" Target="worksheets/sheet.xml"/></Relationships>`,
+    ),
+    "xl/worksheets/sheet.xml": strToU8(
+      `<worksheet><sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>id</t></is></c></row>${numbers.join("")}</sheetData></worksheet>`,
+    ),
+  })
+  const box = handoverBox(
+    { "registry.xlsx": workbook, "tracker.csv": "key,legacy_id\nTRK-1,3\nTRK-2,3.1\nTRK-3,3.10\n" },
+    { registry: "{ file: registry.xlsx }", from: "{ dataset: registry, id: id }" },
+  )
+  expect(await box.findings()).toEqual([
+    "id-ambiguous: 1 old id has more than one answer: 3.1 (2 old records).",
+  ])
+})
+
 test("still-in-use names each reader and scheduled writer outside the old system", async () => {
   const box = handoverBox(
     {
@@ -175,12 +206,12 @@ test("still-in-use names each reader and scheduled writer outside the old system
       crontab: "0 6 * * * ./tasks.sh 9\n",
     },
     {
-      rest: "readers: { wall: { reads: [registry] } }\njobs: { mail: { run: wc -l < registry.csv } }",
+      rest: "readers: { wall: { reads: [registry] } }\njobs: { mail: { run: wc -l < registry.csv }, old: { run: ./tasks.sh }, next: { run: date, after: old } }",
       registry: "{ file: registry.csv, external: true }",
     },
   )
   expect(await box.findings("task-numbers")).toEqual([
-    "still-in-use: The old system is still in use: crontab:1 runs tasks.sh, report.py:3 reads registry.csv, the job mail reads registry.csv and the reader wall reads registry.",
+    "still-in-use: The old system is still in use: crontab:1 runs tasks.sh, report.py:3 reads registry.csv, the job mail reads registry.csv, the job next comes after old and the reader wall reads registry.",
   ])
   expect((await box.stopgap("retire", "task-numbers")).code).toBe(1)
 })

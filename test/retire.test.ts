@@ -72,6 +72,16 @@ describe("retire", () => {
     expect((await box.json("retire", "task-numbers")).outcome).toBe("already-retired")
   })
 
+  test("does not take an empty table for a description, and offers a reader as part of the old system", async () => {
+    const box = handoverBox({ "wall.sh": "#!/bin/sh\ncat registry.csv\n" })
+    box.edit("stopgap.yaml", /^ +tasks.sh:.*/m, "")
+    expect((await box.stopgap("retire", "task-numbers")).stdout.split("files:\n")[1]).toBe(
+      `      registry.csv: { was: "", now: "" }
+      tasks.sh: { was: "", now: "" }
+      # wall.sh: { was: "", now: "" } # if it is part of the old system\n`,
+    )
+  })
+
   test("ends the old system's jobs and the findings of its datasets", async () => {
     const rest = `jobs:
   number: { run: ./tasks.sh 9, schedule: "0 6 * * *" }
@@ -174,8 +184,11 @@ describe("lookup", () => {
   test("answers from both systems before retirement, and from the archive when the tracker fails", async () => {
     const box = handoverBox({}, { tracker: "{ command: cat tracker.csv, format: csv }" })
     expect((await box.stopgap("lookup", "1.1")).stdout).toContain(
-      `${SENTENCE}  task-numbers is not retired yet.`,
+      `${SENTENCE}  task-numbers is not retired yet`,
     )
+    box.write("tracker.csv", REOPENED)
+    expect((await box.stopgap("lookup", "TRK-42")).stdout).toContain("In tracker, TRK-42 is open.")
+    box.write("tracker.csv", TRACKER)
     await box.stopgap("retire", "task-numbers")
     expect((await box.stopgap("lookup", "1.1")).stdout).toBe(SENTENCE)
     rmSync(box.path("tracker.csv"))
@@ -191,7 +204,8 @@ describe("lookup", () => {
     box.write("forge.csv", forge)
     const second = `  second:
     from: { dataset: tracker, id: key, state: state, closed_on: resolved_at, closed_by: resolver }
-    to: ${TO.replace("tracker", "forge")}`
+    to: ${TO.replace("tracker", "forge")}
+    files: { tracker.csv: { was: the tracker's export, now: the forge } }`
     box.write("stopgap.yaml", handoverConfig({ datasets: "forge: { file: forge.csv }", rest: second }))
     const chain = async (id: string) =>
       (await box.json("lookup", id)).matches.map(({ oldId, newId }) => `${oldId} ${newId}`)

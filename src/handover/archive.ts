@@ -1,27 +1,35 @@
 // The folder that a retired system leaves behind.
 import { createHash } from "node:crypto"
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from "node:fs"
+import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs"
 import { join } from "node:path"
-import { codeOf, StopgapError } from "../core/errors.ts"
+import { codeOf, messageOf, StopgapError } from "../core/errors.ts"
 import type { Answer } from "../core/handover/answer.ts"
 import { ARCHIVE_FILES, ARCHIVE_FORMAT, CHECKSUMS_FILE, type Manifest } from "../core/handover/manifest.ts"
 import { readIfPresent } from "../host/files.ts"
 
 const CHUNK_BYTES = 2 ** 18
 
-/** Undefined when there is no such file. */
+function unreadable(path: string, cause: unknown): StopgapError {
+  return new StopgapError(`Cannot read ${path}: ${messageOf(cause)}.`, "Check its permissions.", { cause })
+}
+
+function hashOf(descriptor: number): string {
+  const hash = createHash("sha256")
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES)
+  for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk))
+    hash.update(chunk.subarray(0, size))
+  return hash.digest("hex")
+}
+
+/** Undefined unless it is a regular file. */
 export function sha256Of(path: string): string | undefined {
   let descriptor: number | undefined
   try {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined
     descriptor = openSync(path, "r")
-    const hash = createHash("sha256")
-    const chunk = Buffer.allocUnsafe(CHUNK_BYTES)
-    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk))
-      hash.update(chunk.subarray(0, size))
-    return hash.digest("hex")
+    return hashOf(descriptor)
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "EISDIR") return undefined
-    throw error
+    throw unreadable(path, error)
   } finally {
     if (descriptor !== undefined) closeSync(descriptor)
   }
@@ -37,7 +45,7 @@ export function namesIn(folder: string): string[] {
     return readdirSync(folder).sort()
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return []
-    throw error
+    throw unreadable(folder, error)
   }
 }
 
@@ -73,19 +81,27 @@ export class Archive {
       )
   }
 
+  /** Only the lines that match are parsed. Quotes within a value are escaped, so none can pass for a field's name. */
   find(field: "oldId" | "newId", id: string): Answer[] {
-    return [...this.linesWith(`"${field}":${JSON.stringify(id)},`)]
-  }
-
-  *ids(): Iterable<string> {
-    for (const { oldId, newId } of this.linesWith('"oldId":')) yield* [oldId, newId ?? oldId]
-  }
-
-  /** Only these lines are parsed. Quotes within a value are escaped, so no value can pass for a field's name. */
-  private *linesWith(text: string): Iterable<Answer> {
-    this.idMap ??= readFileSync(this.idMapPath)
-    const bytes = this.idMap
+    const [bytes, text] = [this.bytes(), `"${field}":${JSON.stringify(id)},`]
+    const answers: Answer[] = []
     for (let at = bytes.indexOf(text); at >= 0; at = bytes.indexOf(text, at + 1))
-      yield JSON.parse(bytes.toString("utf8", bytes.lastIndexOf("\n", at) + 1, bytes.indexOf("\n", at)))
+      answers.push(
+        JSON.parse(bytes.toString("utf8", bytes.lastIndexOf("\n", at) + 1, bytes.indexOf("\n", at))),
+      )
+    return answers
+  }
+
+  /** The old ids and the new. */
+  ids(): string[] {
+    const ids = this.bytes()
+      .toString()
+      .match(/(?<=(?:^\{"old|,"new)Id":)"(?:[^"\\]|\\.)*"/gm)
+    return JSON.parse(`[${ids ?? ""}]`)
+  }
+
+  private bytes(): Buffer {
+    this.idMap ??= readFileSync(this.idMapPath)
+    return this.idMap
   }
 }

@@ -3,17 +3,39 @@ import type { Answer, Standing } from "../core/handover/answer.ts"
 import { closingDay, isSameDay, samePerson } from "../core/handover/facts.ts"
 import { nearestIds } from "../core/handover/ids.ts"
 import type { HandoverPlan } from "../core/plan/handover.ts"
+import type { Context } from "../datasets/port.ts"
 import { collect, literal } from "../datasets/sql.ts"
 import { reading, step } from "../measure/reading.ts"
 import type { Setting } from "../project.ts"
 import { answersOf } from "./answers.ts"
-import { liveSides, newSideAsItIs } from "./sides.ts"
+import { liveSides, newSideAsItIs, type Side } from "./sides.ts"
 
 export interface Today {
   /** False when the new system no longer has the record. */
   readonly isKnown: boolean
   /** Set when it disagrees with the frozen answer. */
   readonly live?: Standing
+}
+
+/** What `side` says of an answer's record. */
+async function todayIn(
+  side: Side,
+  { people }: HandoverPlan,
+  answer: Answer,
+  context: Context,
+): Promise<Today> {
+  const sql = `SELECT state, closedOn, closedBy FROM ${side.table} WHERE new_id = ${literal(answer.newId ?? "")}`
+  const [row] = await (await context.duckdb()).all(sql, context.signal)
+  if (!row) return { isKnown: false }
+  const [known, closedOn = null, closedBy = null] = row
+  const state = known === "open" || known === "closed" ? known : answer.state
+  const dating = await side.dating(context)
+  const agrees =
+    state === answer.state &&
+    (!closedOn || !answer.closedOn || isSameDay(answer.closedOn, dating, closedOn, dating)) &&
+    (!closedBy || !answer.closedBy || samePerson(people)(answer.closedBy, closedBy))
+  const live: Standing = { state, closedOn: closedOn && closingDay(closedOn, dating), closedBy }
+  return { isKnown: true, live: agrees ? undefined : live }
 }
 
 /** Asks the new system about an answer that was frozen. */
@@ -25,50 +47,34 @@ export function askAgain(
 ): Promise<Today> {
   return reading(setting, signal, async (within) => {
     const side = await newSideAsItIs(within, handover)
-    return step(within, undefined, async (context) => {
-      const sql = `SELECT state, closedOn, closedBy FROM ${side.table} WHERE new_id = ${literal(frozen.newId ?? "")}`
-      const [row] = await (await context.duckdb()).all(sql, context.signal)
-      if (!row) return { isKnown: false }
-      const [known, closedOn = null, closedBy = null] = row
-      const state = known === "open" || known === "closed" ? known : frozen.state
-      const dating = await side.dating(context)
-      const agrees =
-        state === frozen.state &&
-        (!closedOn || !frozen.closedOn || isSameDay(frozen.closedOn, dating, closedOn, dating)) &&
-        (!closedBy || !frozen.closedBy || samePerson(handover.people)(frozen.closedBy, closedBy))
-      const live: Standing = { state, closedOn: closedOn && closingDay(closedOn, dating), closedBy }
-      return { isKnown: true, live: agrees ? undefined : live }
-    })
+    return step(within, undefined, (context) => todayIn(side, handover, frozen, context))
   })
 }
 
-/** The answers of a handover that is not retired yet, for old or new ids; or, with none, the ids nearest to the first. */
+export interface Unfrozen {
+  readonly answers: readonly (Answer & Pick<Today, "live">)[]
+  /** The old ids that are nearest to the first one asked for, when there is no answer. */
+  readonly nearest: readonly string[]
+}
+
+/** Answers for old or new ids of a handover that is not retired yet. */
 export function askBothSystems(
   setting: Setting,
   handover: HandoverPlan,
   ids: readonly string[],
-): Promise<{ answers: Answer[]; nearest: string[] }> {
+): Promise<Unfrozen> {
+  const isWanted = `old_id IN (${ids.map(literal)}) OR new_id IN (${ids.map(literal)})`
   return reading(setting, undefined, async (within) => {
     const sides = await liveSides(within, handover)
     return step(within, undefined, async (context) => {
-      const wanted = ids.map(literal)
-      const answers: Answer[] = []
-      for await (const batch of answersOf(
-        sides,
-        context,
-        within.redact,
-        `old_id IN (${wanted}) OR new_id IN (${wanted})`,
-      ))
-        answers.push(...batch)
-      const known = `SELECT old_id FROM ${sides.old.table} WHERE old_id IS NOT NULL`
-      const others = answers.length
-        ? []
-        : await collect((await context.duckdb()).stream(known, context.signal))
-      const nearest = nearestIds(
-        ids[0] ?? "",
-        others.map(([id]) => String(id)),
-      )
-      return { answers, nearest }
+      const answers: Unfrozen["answers"][number][] = []
+      for await (const batch of answersOf(sides, context, within.redact, isWanted))
+        for (const answer of batch)
+          answers.push({ ...answer, live: (await todayIn(sides.new, handover, answer, context)).live })
+      if (answers.length > 0) return { answers, nearest: [] }
+      const all = `SELECT old_id FROM ${sides.old.table} WHERE old_id IS NOT NULL`
+      const known = await collect((await context.duckdb()).stream(all, context.signal))
+      return { answers, nearest: nearestIds(ids[0] ?? "", known.map(String)) }
     })
   })
 }

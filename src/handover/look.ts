@@ -12,7 +12,7 @@ import { BUILD } from "../package.ts"
 import type { Project } from "../project.ts"
 import { Archive, isArchive } from "./archive.ts"
 import { type Compared, compareIds } from "./compare-ids.ts"
-import { checksumsOf, rootOf } from "./old-files.ts"
+import { checksumsOf } from "./old-files.ts"
 import { oldSystemOf } from "./old-system.ts"
 import { frozenSides, liveSides } from "./sides.ts"
 import { handoverStates, recordSighting } from "./states.ts"
@@ -51,11 +51,8 @@ async function compareFrozen(
   return compareIds(within, handover, sides, accepted)
 }
 
-function rewrittenSince({ manifest }: Archive, root: string): Checksums {
-  const now = checksumsOf(
-    root,
-    manifest.files.map(({ path }) => path),
-  )
+function rewrittenSince({ manifest }: Archive, within: Reading, handover: HandoverPlan): Checksums {
+  const now = checksumsOf(within, handover, manifest.files)
   return Object.fromEntries(
     Object.entries(now).filter(([path, sha256]) => manifest.checksums[path] !== sha256),
   )
@@ -75,7 +72,7 @@ async function observe(within: Project & Reading, handover: HandoverPlan): Promi
       ...seen,
       dependants,
       undescribed,
-      rewritten: archive ? rewrittenSince(archive, rootOf(within)) : {},
+      rewritten: archive ? rewrittenSince(archive, within, handover) : {},
     }
 
     const fingerprint = await fingerprintFor(within, handover, accepted)

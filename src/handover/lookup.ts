@@ -11,6 +11,7 @@ import type { HandoverPlan } from "../core/plan/handover.ts"
 import { type Duration, SECOND, spellDuration } from "../core/time.ts"
 import type { Setting } from "../project.ts"
 import { Archive, isArchive, namesIn } from "./archive.ts"
+import type { Unfrozen } from "./live.ts"
 import { exportChecksum, pathOf } from "./old-files.ts"
 
 /** The frozen answer is ready, so a tracker that is slow or gone is not waited for long. */
@@ -132,45 +133,41 @@ async function withToday(setting: Setting, link: Link): Promise<Match> {
   }
 }
 
-/** The answers of the handovers that are under way, which may carry on a chain. */
-async function unfrozen(
+function unfrozenMatch({ name, to }: HandoverPlan, { live, ...answer }: Unfrozen["answers"][number]): Match {
+  const notes = [
+    `${name} is not retired yet, so this answer may change.`,
+    ...(live ? [`In ${to.dataset}, ${answer.newId} is ${spellStanding(live)}.`] : []),
+  ]
+  return {
+    ...answer,
+    handover: name,
+    sentence: spellAnswer(answer),
+    frozenOn: null,
+    live: live ?? null,
+    notes,
+  }
+}
+
+/**
+ * Asks a handover that is under way. Once an archive knows the id, it is asked only to carry the chain on:
+ * reading unrelated systems would make every lookup slow, and their trouble must not cost the frozen answer.
+ */
+async function underWayIn(
   setting: Setting,
-  handovers: readonly HandoverPlan[],
+  handover: HandoverPlan,
   id: string,
   links: readonly Link[],
 ): Promise<Omit<Lookup, "id">> {
-  const found = { matches: [] as Match[], nearest: [] as string[] }
-  for (const handover of handovers) {
-    const { name, from } = handover
-    const onward = links.flatMap(
-      ([{ manifest }, { newId }]) => (manifest.to.dataset === from.dataset && newId) || [],
-    )
-    // An id that an archive knows is not sought in unrelated systems, which would make every lookup slow.
-    if (links.length > 0 && onward.length === 0) continue
-    const { askBothSystems } = await import("./live.ts")
-    const { answers, nearest } = await askBothSystems(setting, handover, links.length ? onward : [id]).catch(
-      (error) => {
-        if (links.length === 0) throw error
-        return { answers: [], nearest: [] }
-      },
-    )
-    const notes = [
-      `${name} is not retired yet. This is what ${from.dataset} and ${handover.to.dataset} say today.`,
-    ]
-    const matchOf = (answer: Answer): Match => ({
-      ...answer,
-      handover: name,
-      sentence: spellAnswer(answer),
-      frozenOn: null,
-      live: null,
-      notes,
-    })
-    found.matches.push(
-      ...answers.filter(({ oldId }) => links.length === 0 || onward.includes(oldId)).map(matchOf),
-    )
-    found.nearest.push(...nearest)
-  }
-  return found
+  const onward = links.flatMap(
+    ([{ manifest }, { newId }]) => (manifest.to.dataset === handover.from.dataset && newId) || [],
+  )
+  if (links.length > 0 && onward.length === 0) return { matches: [], nearest: [] }
+  const { askBothSystems } = await import("./live.ts")
+  const { answers, nearest } = links.length
+    ? await askBothSystems(setting, handover, onward).catch((): Unfrozen => ({ answers: [], nearest: [] }))
+    : await askBothSystems(setting, handover, [id])
+  const fitting = answers.filter(({ oldId }) => links.length === 0 || onward.includes(oldId))
+  return { matches: fitting.map((answer) => unfrozenMatch(handover, answer)), nearest }
 }
 
 /** Answers for an old or a new id. It needs only the archives beside the config, and never a store. */
@@ -187,10 +184,14 @@ export async function lookup(setting: Setting, id: string, { frozen }: LookupOpt
     )
 
   const links = chainsThrough(archives, id)
-  const today = await unfrozen(setting, underWay, id, links)
   const matches: Match[] = []
+  const near: string[] = []
   for (const link of links) matches.push(frozen ? frozenMatch(link) : await withToday(setting, link))
-  matches.push(...today.matches)
-  const known = matches.length ? [] : [...archives.flatMap((archive) => [...archive.ids()]), ...today.nearest]
+  for (const handover of underWay) {
+    const found = await underWayIn(setting, handover, id, links)
+    matches.push(...found.matches)
+    near.push(...found.nearest)
+  }
+  const known = matches.length ? [] : near.concat(...archives.map((archive) => archive.ids()))
   return { id, matches, nearest: nearestIds(id, known) }
 }

@@ -32,6 +32,8 @@ export interface RetireReport {
   readonly findings: readonly Finding[]
   /** Files of the old system that still need an entry in `files`. */
   readonly undescribed: readonly string[]
+  /** Scripts that use its files. They are either part of it too, or must be changed. */
+  readonly doubtful: readonly string[]
 }
 
 export interface RetireOptions {
@@ -71,10 +73,7 @@ function draftManifest(
     jobs: system.jobs,
     datasets: system.datasets,
     files: files.map(({ path, was, now }) => ({ path, was: within.redact(was), now: within.redact(now) })),
-    checksums: checksumsOf(
-      root,
-      files.map(({ path }) => path),
-    ),
+    checksums: checksumsOf(within, handover, files),
   }
 }
 
@@ -98,7 +97,8 @@ async function retireNow(
   )
 
   const { ids, closed, absent } = comparison
-  const report = { name, folder, ids, closed, jobs, findings, undescribed, retiredOn: null }
+  const doubtful = [...new Set(dependants.flatMap(({ script }) => script ?? []))]
+  const report = { name, folder, ids, closed, jobs, findings, undescribed, doubtful, retiredOn: null }
   if (findings.length + undescribed.length > 0) return { ...report, outcome: "refused" }
   if (dryRun) return { ...report, outcome: "ready" }
   const losses = (accepted.losses ?? []).filter(({ fact }) => absent.includes(fact))
@@ -124,6 +124,7 @@ export async function retire(project: Project, name: string, options: RetireOpti
       jobs,
       findings: [],
       undescribed: [],
+      doubtful: [],
     }
   }
   if (namesIn(folder).length > 0)

@@ -200,7 +200,8 @@ function newSideByOldId(within: Reading, { to, closed }: HandoverPlan): Promise<
       `${columns.text(to.id)} AS new_id`,
       ...facts,
     ])
-    return `FROM (${all}) WHERE old_id <> '' AND new_id IS NOT NULL`
+    // Pages of an export may overlap, and a record that comes twice is still one answer.
+    return `SELECT DISTINCT * FROM (${all}) WHERE old_id <> '' AND new_id IS NOT NULL`
   })
 }
 
@@ -215,7 +216,7 @@ export function newSideAsItIs(within: Reading, { to, closed }: HandoverPlan): Pr
 function newSideByMap(within: Reading, { to, closed }: HandoverPlan, pairs: string): Promise<Side> {
   return sideOf(within, to, closed, [], (columns, facts) => {
     const records = columns.select([`${columns.text(to.id)} AS new_id`, ...facts])
-    return `FROM (SELECT DISTINCT old_id, new_id FROM ${pairs} WHERE old_id IS NOT NULL) JOIN (${records}) USING (new_id)`
+    return `SELECT DISTINCT * FROM (SELECT old_id, new_id FROM ${pairs} WHERE old_id IS NOT NULL) JOIN (${records}) USING (new_id)`
   })
 }
 

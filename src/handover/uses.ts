@@ -1,7 +1,9 @@
 // Who touches which file or table around the config. It is read from schedules and code; nothing is run.
 import { basename, join } from "node:path"
 import { ARCHIVES } from "../core/handover/manifest.ts"
+import type { DatasetPlan } from "../core/plan/dataset.ts"
 import type { JobPlan } from "../core/plan/job.ts"
+import type { Plan } from "../core/plan/plan.ts"
 import type { Setting } from "../project.ts"
 import { Disk } from "../scan/disk.ts"
 import { languageOf } from "../scan/languages.ts"
@@ -11,7 +13,7 @@ import { scan } from "../scan/scan.ts"
 import { readUserCrontab, USER_CRONTAB } from "../scan/schedules/machine.ts"
 import { Trail } from "../scan/trail.ts"
 import { Tree } from "../scan/tree.ts"
-import { pathOf } from "./old-files.ts"
+import { covers, databaseOf, pathOf } from "./old-files.ts"
 
 export interface ConfiguredJob {
   readonly job: JobPlan
@@ -21,10 +23,20 @@ export interface ConfiguredJob {
 }
 
 export interface Surroundings {
+  readonly plan: Plan
+  readonly root: string
   /** By files that nothing schedules, and by the jobs of other schedulers. */
   readonly uses: readonly Use[]
   readonly scheduled: readonly FoundJob[]
   readonly configured: readonly ConfiguredJob[]
+}
+
+export function touches(use: Use, dataset: DatasetPlan | undefined, root: string): boolean {
+  if (!dataset) return false
+  if (!dataset.table) return covers([pathOf(dataset, root) ?? []].flat(), use.path)
+  return (
+    use.table === dataset.table.split(".").at(-1) && [undefined, databaseOf(dataset, root)].includes(use.path)
+  )
 }
 
 function followJobs({ plan }: Setting, root: string): ConfiguredJob[] {
@@ -66,6 +78,8 @@ export async function surroundingsOf(
     uses.map((use) => ({ ...use, path, table })),
   )
   return {
+    plan: setting.plan,
+    root,
     uses: uses.filter((use) => isCode(use) && isTelling(use)),
     scheduled: found.jobs,
     configured: followJobs(setting, root),

@@ -35,10 +35,7 @@ export async function check(
   await lookAtDatasets(project, names)
   await lookAtHandovers(project, names)
   const { plan, findings } = await survey(project)
-  checkNames(
-    plan,
-    names.filter((name) => !own(plan.handovers, name)),
-  )
+  checkNames(plan, names)
   // A copy that could not be held against its source has not been found good.
   const sources = names.flatMap((name) => own(plan.datasets, name)?.mirrors ?? [])
   const ofSources = findings.filter(({ code, subject }) => code === "unreadable" && sources.includes(subject))

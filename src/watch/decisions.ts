@@ -29,7 +29,7 @@ export async function accept(
   const states = await settle(project)
   const plan = withRememberedJobs(project.plan, states)
   const handover = own(plan.handovers, name)
-  if (!handover) checkNames(plan, [name])
+  checkNames(plan, [name])
   const job = own(plan.jobs, name)
   const accepted = Object.entries((job && states.get(name)?.baselines) ?? {}).flatMap(
     ([count, { flagged }]) =>

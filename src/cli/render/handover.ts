@@ -1,6 +1,7 @@
 import { relative } from "node:path"
 import { spellDay } from "../../core/calendar.ts"
-import { counted, figure, listed } from "../../core/words.ts"
+import { spellAnswered } from "../../core/handover/answer.ts"
+import { listed } from "../../core/words.ts"
 import type { Lookup } from "../../handover/lookup.ts"
 import type { RetireReport } from "../../handover/retire.ts"
 import { findingView } from "../../watch/views.ts"
@@ -21,21 +22,23 @@ export function renderLookup({ id, matches, nearest }: Lookup): string[] {
 }
 
 /** YAML to paste under the handover. */
-function draftOf(name: string, paths: readonly string[]): string[] {
+function draftOf({ name, undescribed, doubtful }: RetireReport): string[] {
   const key = (path: string): string =>
     /^[a-z_][\w-]*[./][\w./-]+$/i.test(path) ? path : JSON.stringify(path)
+  const entry = (path: string): string => `${printable(key(path))}: { was: "", now: "" }`
   return [
-    `Say what ${paths.length > 1 ? "each of these files" : "this file"} was and what replaced it, under handovers.${name} in the config:`,
+    `Say what each old file was and what replaced it, under handovers.${name} in the config:`,
     "",
     "    files:",
-    ...paths.map((path) => `      ${printable(key(path))}: { was: "", now: "" }`),
+    ...undescribed.map((path) => `      ${entry(path)}`),
+    ...doubtful.map((path) => `      # ${entry(path)} # if it is part of the old system`),
   ]
 }
 
 export function renderRetirement(report: RetireReport): string[] {
-  const { name, outcome, ids, closed, retiredOn, jobs, findings, undescribed } = report
+  const { name, outcome, ids, closed, retiredOn, jobs, findings, undescribed, doubtful } = report
   const folder = `${relative(process.cwd(), report.folder)}/`
-  const answered = `The new system answers for ${counted(ids, "id")}: ${figure(closed)} closed and ${figure(ids - closed)} open.`
+  const answered = spellAnswered(ids, closed)
   if (outcome === "already-retired")
     return [`${name} was retired on ${spellDay(retiredOn ?? "")}. Its archive is ${folder}`]
   if (outcome === "ready") return [`${paint("good", `${name} is ready to be retired.`)} ${answered}`]
@@ -43,7 +46,7 @@ export function renderRetirement(report: RetireReport): string[] {
     return [
       paint("bad", `${name} cannot be retired yet.`),
       ...(findings.length ? ["", ...findingBlocks(findings.map(findingView))] : []),
-      ...(undescribed.length ? ["", ...draftOf(name, undescribed)] : []),
+      ...(undescribed.length + doubtful.length ? ["", ...draftOf(report)] : []),
     ]
   }
   return [

@@ -1,4 +1,5 @@
 import { type Day, spellDay } from "../calendar.ts"
+import { counted, figure } from "../words.ts"
 
 /** What a system says of an id. */
 export interface Standing {
@@ -24,6 +25,10 @@ export function spellClosingDay(day: string): string {
 export function spellStanding({ state, closedOn, closedBy }: Standing): string {
   const details = [closedOn && `on ${spellClosingDay(closedOn)}`, closedBy && `by ${closedBy}`]
   return `${state} ${details.filter(Boolean).join(", ")}`.trim()
+}
+
+export function spellAnswered(ids: number, closed: number): string {
+  return `The new system answers for ${counted(ids, "id")}: ${figure(closed)} closed and ${figure(ids - closed)} open.`
 }
 
 export function spellAnswer(answer: Answer): string {

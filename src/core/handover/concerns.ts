@@ -4,7 +4,7 @@ import { FACTS, type Fact, type HandoverPlan } from "../plan/handover.ts"
 import { asSentence, counted, figure, listed } from "../words.ts"
 import { type Fault, type HandoverState, openLosses, openReopenings, openRewrites } from "./state.ts"
 
-type Found = Concern | undefined
+type Found = Concern<"handover"> | undefined
 
 const IDS_NAMED = 10
 const DEPENDANTS_NAMED = 5

@@ -36,19 +36,27 @@ export class FirstFew<Item> {
 
 const NEAREST_SHOWN = 5
 
-/** The ids that someone may have meant: first those that differ only in letter case, marks or padding. */
-export function nearestIds(typed: string, known: Iterable<string>): string[] {
-  const bare = (id: string): string => id.toLowerCase().replace(/^[\s#]+|(?<!\d)0+(?=\d)|\s+$/g, "")
+function bare(id: string): string {
+  return id.toLowerCase().replace(/^[\s#]+|(?<!\d)0+(?=\d)|\s+$/g, "")
+}
+
+function sharedStart(a: string, b: string): number {
+  let length = 0
+  while (length < a.length && a[length] === b[length]) length++
+  return length
+}
+
+/** The ids that someone may have meant: first those that differ only in letter case, a # or leading zeros. */
+export function nearestIds(typed: string, known: readonly string[]): string[] {
   const wanted = bare(typed)
-  const nearest = new FirstFew<readonly [string, number]>(
+  const nearest = new FirstFew<{ readonly id: string; readonly far: number }>(
     NEAREST_SHOWN,
-    ([a, toA], [b, toB]) => toA - toB || naturally(a, b),
+    (a, b) => a.far - b.far || naturally(a.id, b.id),
   )
   for (const id of new Set(known)) {
     const other = bare(id)
     // Of equally distant ids, those that start alike are the neighbours: 4.1 is nearer to 4.2 than 1.2 is.
-    const alike = [...wanted].findIndex((character, at) => character !== other[at])
-    nearest.add([id, distance(wanted, other) + 1 / (2 + (alike < 0 ? wanted.length : alike))])
+    nearest.add({ id, far: distance(wanted, other) + 1 / (2 + sharedStart(wanted, other)) })
   }
-  return nearest.list().map(([id]) => id)
+  return nearest.list().map(({ id }) => id)
 }

@@ -35,9 +35,11 @@ export interface IdComparison {
 export interface Dependant {
   /** "The reader wall-page", or "report.py:12". */
   readonly who: string
-  readonly mode: "reads" | "writes" | "runs" | "names"
-  /** A path or a dataset. */
+  readonly mode: "reads" | "writes" | "runs" | "names" | "comes after" | "is held against"
+  /** A path, a dataset or a job. */
   readonly what: string
+  /** The path of the script that `who` is a line of. */
+  readonly script?: string
 }
 
 export interface AcceptedLoss {

@@ -16,7 +16,7 @@ export interface Judging {
   isSamePerson(old: string, now: string): boolean
   /** Ids that may be open again. They are neither faults nor forgotten: see `stillReopened`. */
   readonly mayReopen: ReadonlySet<string>
-  /** After retirement only reopened ids count: the archive answers for the rest. */
+  /** After retirement the archive answers for what the new system drops or changes. */
   readonly isRetired: boolean
   readonly redact: Redact
 }
@@ -62,13 +62,13 @@ export class FaultTally {
       this.stillReopened.push(id)
       return false
     }
-    if (this.judging.isRetired) return false
-    if (kind === "missing") return this.note("missing", { id })
     if (kind === "duplicated")
       return this.note("ambiguous", {
         id,
         detail: inSource > 1 ? () => `${inSource} old records` : undefined,
       })
+    if (this.judging.isRetired) return false
+    if (kind === "missing") return this.note("missing", { id })
     const losses = changes.filter((change) => this.isLoss(change))
     for (const loss of losses) this.note(loss.column as Fact, { id, detail: () => this.spell(loss) })
     return losses.length > 0
