@@ -36,10 +36,10 @@ export function environmentIn(dir: string): Environment {
 
 /** Makes one project of the examples, with this Stopgap installed for their scripts. */
 export function layOut(dir: string, stories: readonly Story[]): void {
-  const configs = stories.flatMap(({ example, files, jobs = {} }) => {
+  const configs = stories.flatMap(({ example, files, jobs = {}, readers = {} }) => {
     const source = join(PACKAGE_ROOT, "examples", example)
     for (const file of files) cpSync(join(source, file), join(dir, file), { recursive: true })
-    return [parse(readFileSync(join(source, "stopgap.yaml"), "utf8")), { jobs }]
+    return [parse(readFileSync(join(source, "stopgap.yaml"), "utf8")), { jobs, readers }]
   })
   writeFileSync(join(dir, "stopgap.yaml"), stringify(configs.reduce(merged, OWN_CONFIG)))
 

@@ -8,6 +8,7 @@ import { named } from "../core/names.ts"
 import { scheduleOf } from "../core/schedule/slots.ts"
 import { DAY, type Instant } from "../core/time.ts"
 import { asSentence } from "../core/words.ts"
+import { type RetireReport, retire } from "../handover/retire.ts"
 import { originHere } from "../host/origin.ts"
 import type { Environment } from "../host/paths.ts"
 import { captureCommand } from "../host/shell.ts"
@@ -107,6 +108,10 @@ export class Stage {
     const result = await runJob(project, named("job", plan.jobs, job), { origin: originHere(trigger) })
     await afterRun(project, result, deliverDue)
     return { code: result.run?.outcome ?? "", sentence: asSentence(result.run?.reason ?? "") }
+  }
+
+  retire(handover: string, by: string): Promise<RetireReport> {
+    return retire(this.project, handover, { by })
   }
 
   async findings(subject: string): Promise<Verdict[]> {

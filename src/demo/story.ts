@@ -10,6 +10,8 @@ export interface Story {
   readonly needs?: string
   /** Keys of its jobs that differ in the demo. */
   readonly jobs?: Readonly<Record<string, object>>
+  /** The same, of its readers. */
+  readonly readers?: Readonly<Record<string, object>>
   /** Prepares the folder, and cues all that is to happen. */
   cue(stage: Stage): unknown
 }

@@ -3,7 +3,12 @@ import { section } from "./status.ts"
 import { table } from "./table.ts"
 import type { Tone } from "./terminal.ts"
 
-const TONES: Readonly<Record<string, Tone>> = { ok: "good", delivered: "good" }
+const TONES: Readonly<Record<string, Tone>> = {
+  ok: "good",
+  delivered: "good",
+  retired: "good",
+  closed: "good",
+}
 const CODE_WIDTH = "unscheduled".length
 
 function sceneLines({ happening, verdicts }: Scene): string[] {
