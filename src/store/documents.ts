@@ -14,20 +14,28 @@ export interface Documents<Document> {
 
 interface Row {
   readonly name: string
-  readonly body: string
+  readonly body: string | null
+}
+
+/** One look-up a name. Given `name IN (…)` on a table that has just grown, PostgreSQL reads the whole kind instead. */
+function selectEach(list: string): string {
+  return `SELECT column1 AS name, (SELECT body FROM documents WHERE kind = ? AND documents.name = column1) AS body
+    FROM (VALUES ${list.replaceAll(",", "),(")}) AS wanted`
 }
 
 export function documents<Document>(kind: string): Documents<Document> {
-  const select = "SELECT name, body FROM documents WHERE kind = ?"
-  const parsed = (rows: readonly Row[]): Map<string, Document> =>
-    new Map(rows.map(({ name, body }) => [name, JSON.parse(body)]))
+  const parsed = (rows: readonly Row[]): Map<string, Document> => {
+    const found = new Map<string, Document>()
+    for (const { name, body } of rows) if (body !== null) found.set(name, JSON.parse(body))
+    return found
+  }
   const some: Documents<Document>["some"] = async (sql, names) =>
-    parsed(await whereIn<Row>(sql, (list) => `${select} AND name IN ${list}`, names, [kind]))
+    parsed(await whereIn<Row>(sql, selectEach, names, [kind]))
 
   return {
     some,
     get: async (sql, name) => (await some(sql, [name])).get(name),
-    all: async (sql) => parsed(await sql.all<Row>(select, [kind])),
+    all: async (sql) => parsed(await sql.all<Row>("SELECT name, body FROM documents WHERE kind = ?", [kind])),
     async lock(tx, names) {
       await tx.lock(kind, names)
       return some(tx, names)

@@ -148,6 +148,23 @@ describe.skipIf(!postgres.isInstalled)("under way", () => {
     expect(await log.recent(store, 5)).toHaveLength(1)
   })
 
+  test("reading by name touches only those rows, also on a table that the planner still takes for small", async () => {
+    const store = await open(postgres.newStore())
+    const names = Array.from({ length: 5000 }, (_, index) => `name-${index}`)
+    const rowsRead = await store.transaction(async (tx) => {
+      for (let use = 0; use < 10; use++) await notes.some(tx, names.slice(0, 256))
+      await notes.put(
+        tx,
+        names.map((name) => [name, 1]),
+      )
+      await notes.some(tx, names.slice(0, 256))
+      return tx.all(
+        "SELECT seq_tup_read + idx_tup_fetch AS n FROM pg_stat_xact_user_tables WHERE relid = 'documents'::regclass",
+      )
+    })
+    expect(rowsRead).toEqual([{ n: 256 }])
+  })
+
   test("a restart fails what comes during it, and nothing after", async () => {
     const store = await open(postgres.newStore())
     const write = (value: number) => store.transaction((tx) => notes.put(tx, [["a", value]]))
