@@ -24,11 +24,12 @@ complete -c stopgap -a '(__stopgap_words)'`,
 
 /** The config's names that suit an argument, going by what the help calls it. */
 async function namesFor(argument: string): Promise<string[]> {
-  const { jobs, datasets, channels } = (await openSetting({})).plan
+  const { jobs, datasets, channels, handovers } = (await openSetting({})).plan
   const sections: readonly (readonly [RegExp, object])[] = [
     [/^(job|run|names?)$/, jobs],
-    [/^(dataset|names?|a|b|source|copy)$/, datasets],
+    [/^(dataset|names?|a)$/, datasets],
     [/^channel$/, channels],
+    [/^names?$/, handovers],
   ]
   return sections.flatMap(([pattern, entries]) => (pattern.test(argument) ? Object.keys(entries) : []))
 }

@@ -8,6 +8,9 @@ export async function programWith(asked?: string): Promise<Command> {
   const program = withProjectOptions(new Command("stopgap").version(VERSION))
   withExamples(program, "stopgap run backup --expected '0 3 * * *' -- ./backup.sh", "stopgap demo")
     .description("Your job exited 0. Did it do the work?")
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .commandsGroup("Look after Stopgap:")
+    .helpCommand(true)
     .enablePositionalOptions()
     .exitOverride()
 
