@@ -64,7 +64,7 @@ function withTimeReading(client: pg.ClientBase, time: DatabaseTime, statements: 
 }
 
 /** One connection, for as long as it is borrowed. */
-export interface Connection extends Sql {
+interface Connection extends Sql {
   begin(mode: string): Promise<void>
   /** Whether it was closed from the other end. One that fell silent was not. */
   wasCut(): boolean
