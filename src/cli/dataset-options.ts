@@ -45,6 +45,7 @@ const READING_FLAGS: readonly Flag[] = [
     "column names for a file with none, or their row",
     (it) => (/^\d+$/.test(it) ? it : commaList(it)),
   ],
+  ["--footer <keep|skip>", "whether a total or a remark below a table is a record"],
   ["--delimiter <mark>", "what separates a CSV's fields"],
   ["--decimal <mark>", 'the decimal mark: "." or ","'],
   ["--sheet <name>", "a workbook's sheet"],

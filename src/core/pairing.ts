@@ -48,7 +48,12 @@ function keyPairs<Column extends NamedColumn>(
   shapes: Both<Shape<Column>>,
   shared: readonly Both<Column>[],
 ): Both<Column>[] {
-  const keys = mapBoth(shapes, ({ key, columns, name }) => key.map((part) => needColumn(columns, part, name)))
+  // A key may also be named as the other side calls it.
+  const renamedAs = (name: string, side: 0 | 1): Column | undefined =>
+    shared.find((pair) => pair.some((column) => isSameName(column.name, name)))?.[side]
+  const keys = mapBoth(shapes, ({ key, columns, name }, side) =>
+    key.map((part) => findColumn(columns, part) ?? renamedAs(part, side) ?? needColumn(columns, part, name)),
+  )
   const [leader, follower] = keys[1].length ? ([1, 0] as const) : ([0, 1] as const)
   const areBothKeyed = keys[0].length === keys[1].length
   return keys[leader].map((column, index): Both<Column> => {

@@ -53,7 +53,7 @@ export interface Relation {
  * Numbers are plain decimals, booleans `true` or `false`, times ISO 8601, and lists and objects JSON.
  */
 export interface HeldRows {
-  readonly columns: readonly SourceColumn[]
+  readonly columns: readonly NamedColumn[]
   /** In batches of any size, each row in the order of `columns`. A short row ends in nulls. */
   readonly batches: Iterable<readonly Row[]> | AsyncIterable<readonly Row[]>
 }
@@ -93,9 +93,7 @@ export interface UnreadRecord {
   readonly key?: Readonly<Record<string, string>>
 }
 
-export type SourceColumn = NamedColumn
-
-export interface Column extends SourceColumn {
+export interface Column extends NamedColumn {
   /** The expression that reads it from its relation: usually its quoted name. */
   readonly sql: string
   /** The engine's own name for the type of `sql`. */

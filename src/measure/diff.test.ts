@@ -98,6 +98,7 @@ test("columns are paired by name in any case, renamed either way round, or ignor
       samples: [{ key: "2", changes: [{ column: "Title", a: "b", b: "c" }] }],
     })
   }
+  expect(await diff(sides, { columns: { id: "no" }, key: "no" })).toMatchObject({ key: ["No"], missing: 0 })
   await expect(diff(sides)).rejects.toThrow('a has no column "id".')
 })
 

@@ -5,10 +5,11 @@ import { type Duration, MINUTE, spellDuration } from "../core/time.ts"
 import { shortened } from "../core/words.ts"
 import type { Context } from "../datasets/port.ts"
 import { openSession, type Session } from "../datasets/session.ts"
+import { deadline } from "../host/deadline.ts"
 import type { Setting } from "../project.ts"
 
 const DEFAULT_TIMEOUT: Duration = MINUTE
-const LONGEST_TIMER: Duration = 2 ** 31 - 1
+
 const LONGEST_CAUSE = 600
 
 export interface Reading extends Setting {
@@ -43,30 +44,23 @@ export async function step<Result>(
   timeout: Duration | undefined,
   work: (context: Context) => Promise<Result>,
 ): Promise<Result> {
-  const stop = new AbortController()
-  const callOff = (): void => stop.abort(signal?.reason)
-  const giveUp = (after: Duration): void =>
-    stop.abort(
-      new StopgapError(
-        `Reading it took over ${spellDuration(after)}.`,
-        "Check its source, or raise its timeout.",
-      ),
-    )
-  const timer = timeout && setTimeout(giveUp, Math.min(timeout, LONGEST_TIMER), timeout)
   signal?.throwIfAborted()
-  signal?.addEventListener("abort", callOff)
+  const limit = deadline(timeout, signal)
   try {
-    return await work(session.context(stop.signal))
-  } catch (thrown) {
+    return await work(session.context(limit.signal))
+  } catch (error) {
     signal?.throwIfAborted()
-    const error: unknown = stop.signal.aborted ? stop.signal.reason : thrown
-
+    if (limit.signal.aborted) {
+      throw new StopgapError(
+        `Reading it took over ${spellDuration(timeout ?? 0)}.`,
+        "Check its source, or raise its timeout.",
+      )
+    }
     // DuckDB goes on to quote the query, which is not the user's.
     const [cause = ""] = redact(messageOf(error)).split(/\n\s*(?:\n|LINE \d)/)
     const next = error instanceof StopgapError && error.next ? redact(error.next) : undefined
-    throw new StopgapError(shortened(cause.replace(/\s*\n\s*/g, " "), LONGEST_CAUSE), next, { cause: thrown })
+    throw new StopgapError(shortened(cause.replace(/\s*\n\s*/g, " "), LONGEST_CAUSE), next, { cause: error })
   } finally {
-    clearTimeout(timer)
-    signal?.removeEventListener("abort", callOff)
+    limit.release()
   }
 }

@@ -3,7 +3,7 @@ import { opendir } from "node:fs/promises"
 import { StopgapError } from "../core/errors.ts"
 import { own, suggestion } from "../core/names.ts"
 import type { DatasetKind, DatasetPlan } from "../core/plan/dataset.ts"
-import { redactor } from "../core/redaction.ts"
+import { credentialsIn, redactor } from "../core/redaction.ts"
 import { listed } from "../core/words.ts"
 import { resolvePath } from "../host/paths.ts"
 import type { Setting } from "../project.ts"
@@ -105,5 +105,5 @@ export async function targetNamed(
     return { ...declared, ...fields, where: { ...declared.where, ...fields.where } }
   }
   const entry = await entryFor(written, cwd, options, Object.keys(datasets))
-  return { ...(await planOfEntry(entry, setting)), name: redactor([])(written) }
+  return { ...(await planOfEntry(entry, setting)), name: redactor(credentialsIn(written))(written) }
 }

@@ -61,7 +61,7 @@ const sourceFields = {
   key: list(text).default([]).describe("The column, or columns, that tell one row from another."),
 }
 
-export const dateFields = {
+const dateFields = {
   date: text.optional().describe("The column that says how old each row is."),
   date_format: parsedText((written) => parseDateFormat(written) && written, "a date format")
     .optional()
@@ -71,7 +71,7 @@ export const dateFields = {
     .describe("The unit of dates that are counted from 1970. Default: told by their size."),
 }
 
-export const comparisonFields = {
+const comparisonFields = {
   compare: choice(["count", "keys", "values"])
     .default("values")
     .describe("How closely a mirror is compared."),

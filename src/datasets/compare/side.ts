@@ -7,7 +7,7 @@ import { type BucketDigest, digestsInOneScan, digestsOf, type Hashed, hashingOf 
 /** With this many, 100 differences among ten million rows bring back 0.3% of them. */
 export const BUCKETS: number = 2 ** 15
 /** Holds the rows that have no key. */
-export const KEYLESS_BUCKET: number = BUCKETS
+export const KEYLESS_BUCKET: number = BUCKETS + 1
 
 export interface LaidColumn {
   readonly name: string

@@ -1,6 +1,12 @@
-import { availableParallelism } from "node:os"
-import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api"
+import { availableParallelism, totalmem } from "node:os"
+import {
+  type DuckDBAppender,
+  type DuckDBConnection,
+  DuckDBInstance,
+  type DuckDBMaterializedResult,
+} from "@duckdb/node-api"
 import { type ColumnType, isNested, type Row } from "../../core/column.ts"
+import { messageOf } from "../../core/errors.ts"
 import type { Column, Dialect, Engine, HeldRows, Relation } from "../port.ts"
 import { cellOf, identifier, standardSql } from "../sql.ts"
 
@@ -20,10 +26,14 @@ export interface DuckDb extends Engine {
   close(): void
 }
 
+const MIB = 2 ** 20
 /** Past this, DuckDB spills to the session's scratch folder. */
-const MEMORY_LIMIT = "560MiB"
+const FIRST_MEMORY_LIMIT = 560 * MIB
 /** Each thread needs its share of that memory to join or sort, however much may spill. */
 const MOST_THREADS = 4
+/** The appender holds this much before it is made to hand it over. */
+const MOST_APPENDED = 32 * MIB
+const BYTES_PER_CELL = 16
 
 const TYPES: readonly (readonly [RegExp, ColumnType])[] = [
   [/\]$/, "list"],
@@ -64,19 +74,69 @@ const dialect: Dialect = {
   },
 }
 
+/**
+ * Any number of rows fits in the first limit, but rows of hundreds of columns or of long texts may not.
+ * A statement that fails has changed nothing, so it is run again with twice the memory.
+ */
+function withEnoughMemory(): (
+  connection: DuckDBConnection,
+  sql: string,
+) => Promise<DuckDBMaterializedResult> {
+  const most = 0.75 * Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)
+  let limit = FIRST_MEMORY_LIMIT
+  return async function run(connection, sql) {
+    const tried = limit
+    try {
+      return await connection.run(sql)
+    } catch (error) {
+      if (!messageOf(error).includes("Out of Memory") || tried >= most) throw error
+      limit = Math.max(limit, Math.floor(Math.min(2 * tried, most + 1)))
+      await connection.run(`SET memory_limit = '${limit}B'`)
+      return run(connection, sql)
+    }
+  }
+}
+
+async function append(
+  appender: DuckDBAppender,
+  batches: HeldRows["batches"],
+  stored: readonly number[],
+  signal: AbortSignal,
+): Promise<void> {
+  let held = 0
+  for await (const batch of batches) {
+    signal.throwIfAborted()
+    for (const row of batch) {
+      for (const index of stored) {
+        const cell = row[index]
+        if (cell == null) appender.appendNull()
+        else appender.appendVarchar(cell)
+        held += BYTES_PER_CELL + (cell?.length ?? 0)
+      }
+      appender.endRow()
+      if (held < MOST_APPENDED) continue
+      appender.flushSync()
+      held = 0
+    }
+  }
+  appender.closeSync()
+}
+
 export async function openDuckDb(spillFolder: string): Promise<DuckDb> {
   const instance = await DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
-    memory_limit: MEMORY_LIMIT,
+    memory_limit: `${FIRST_MEMORY_LIMIT}B`,
     threads: String(Math.min(availableParallelism(), MOST_THREADS)),
     temp_directory: spillFolder,
   })
+  const run = withEnoughMemory()
   let names = 0
 
   const connect = async (signal: AbortSignal): Promise<[DuckDBConnection, release: () => void]> => {
-    signal.throwIfAborted()
     const connection = await instance.connect()
+    if (signal.aborted) connection.closeSync()
+    signal.throwIfAborted()
     const interrupt = (): void => connection.interrupt()
     signal.addEventListener("abort", interrupt)
     const release = (): void => {
@@ -102,14 +162,14 @@ export async function openDuckDb(spillFolder: string): Promise<DuckDb> {
 
     all: (sql, signal) =>
       duckdb.withConnection(signal, async (connection) =>
-        (await connection.runAndReadAll(sql)).getRows().map((row) => row.map(cellOf)),
+        (await (await run(connection, sql)).getRows()).map((row) => row.map(cellOf)),
       ),
 
     // A streamed result that fails half way just ends, as if it were whole. A table is whole or fails, and can spill.
     async *stream(sql, signal) {
       const [connection, release] = await connect(signal)
       try {
-        await connection.run(`CREATE TEMP TABLE result AS ${sql}`)
+        await run(connection, `CREATE TEMP TABLE result AS ${sql}`)
         for await (const rows of (await connection.stream("FROM result")).yieldRows()) {
           yield rows.map((row): Row => row.map(cellOf))
         }
@@ -140,19 +200,7 @@ export async function openDuckDb(spillFolder: string): Promise<DuckDb> {
         const stored = wanted.length ? wanted : [columns.length]
         const table = duckdb.newName()
         await connection.run(`CREATE TABLE ${table} (${stored.map((index) => `c${index} VARCHAR`)})`)
-        const appender = await connection.createAppender(table)
-        for await (const batch of batches) {
-          signal.throwIfAborted()
-          for (const row of batch) {
-            for (const index of stored) {
-              const cell = row[index]
-              if (cell == null) appender.appendNull()
-              else appender.appendVarchar(cell)
-            }
-            appender.endRow()
-          }
-        }
-        appender.closeSync()
+        await append(await connection.createAppender(table), batches, stored, signal)
         const sql = (index: number): string => (wanted.includes(index) ? `c${index}` : "NULL::VARCHAR")
         return {
           engine: duckdb,

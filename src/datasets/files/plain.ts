@@ -1,20 +1,21 @@
 import { createHash } from "node:crypto"
 import { createReadStream } from "node:fs"
 import { resolve } from "node:path"
+import type { NamedColumn } from "../../core/column.ts"
 import { findColumn, type Row } from "../../core/column.ts"
 import { isoTime } from "../../core/time.ts"
-import type { OpenContext, Source, SourceColumn } from "../port.ts"
+import type { OpenContext, Source } from "../port.ts"
 import { type Listing, newestChange } from "./listing.ts"
 
 /** Past this, for all files together, a new modification time stands for new contents. */
 const MOST_HASHED_BYTES = 256 * 2 ** 20
 
-const COLUMNS: readonly SourceColumn[] = [
+const COLUMNS: readonly NamedColumn[] = [
   { name: "path", type: "text" },
   { name: "size", type: "number" },
   { name: "modified", type: "time" },
 ]
-const CHECKSUM: SourceColumn = { name: "sha256", type: "text" }
+const CHECKSUM: NamedColumn = { name: "sha256", type: "text" }
 
 export function isColumnOfFile(name: string): boolean {
   return findColumn([...COLUMNS, CHECKSUM], name) !== undefined
