@@ -31,8 +31,10 @@ export function sqliteEngine(database: SqliteDatabase, explain: (error: unknown)
       const statement = database.prepare(
         `WITH stopgap_rows (${names}) AS (${sql}) SELECT json_array(${names}) AS cells FROM stopgap_rows`,
       )
+      // The driver's iterator does not keep its statement alive, and would go on reading one that was collected.
+      const rows = Object.assign(statement.iterate(), { statement })
       let batch: Row[] = []
-      for (const { cells } of statement.iterate() as Iterable<{ cells: string }>) {
+      for (const { cells } of rows as Iterable<{ cells: string }>) {
         if (batch.push(JSON.parse(cells).map(cellOf)) < BATCH_ROWS) continue
         yield batch
         batch = []
