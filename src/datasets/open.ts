@@ -33,11 +33,15 @@ export async function withDatasets<const Plans extends readonly DatasetPlan[], R
   work: (datasets: { [Index in keyof Plans]: Dataset }) => Promise<Result>,
   wants: Wants = () => true,
 ): Promise<Result> {
-  const opened: (readonly [DatasetPlan, Opened])[] = []
-  for (const plan of plans) opened.push([plan, await openOnce(plan, context, wants)])
+  const opened: (readonly [DatasetPlan, Opened | Dataset])[] = []
+  for (const plan of plans) {
+    const far = plan.via && (await (await import("./via/remote.ts")).remoteDataset(plan.via, plan, context))
+    opened.push([plan, far || (await openOnce(plan, context, wants))])
+  }
 
   const recover = async (error: unknown): Promise<boolean> => {
     for (const [, entry] of opened) {
+      if (!("source" in entry)) continue // A far side recovers by itself.
       const careful = await entry.source.recover?.(error)
       if (!careful) continue
       entry.source = Object.assign(await queryable(careful, context, wants), { recover: undefined })
@@ -48,7 +52,9 @@ export async function withDatasets<const Plans extends readonly DatasetPlan[], R
 
   for (;;) {
     try {
-      const datasets = opened.map(([plan, { source }]) => datasetOf(plan, source, context))
+      const datasets = opened.map(([plan, entry]) =>
+        "source" in entry ? datasetOf(plan, entry.source, context) : entry,
+      )
       return await work(datasets as { [Index in keyof Plans]: Dataset })
     } catch (error) {
       if (context.signal.aborted || !(await recover(error))) throw error

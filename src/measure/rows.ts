@@ -2,8 +2,10 @@ import { type Cell, needColumn, type Row } from "../core/column.ts"
 import { spellUnread } from "../core/observation.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
 import { asSentence } from "../core/words.ts"
+import type { Dataset } from "../datasets/dataset.ts"
 import { withDatasets } from "../datasets/open.ts"
 import type { PageRequest } from "../datasets/page.ts"
+import type { Context } from "../datasets/port.ts"
 import type { Setting } from "../project.ts"
 import { doubtsOf } from "./look.ts"
 import { reading, step, timeoutOf } from "./reading.ts"
@@ -24,12 +26,14 @@ export interface RowsReport extends RowsHead {
   readonly rows: readonly Readonly<Record<string, Cell>>[]
 }
 
-/** Hands `use` the rows that were asked for, a batch at a time. They are as the dataset has them, unredacted. */
-export function streamRows<Result>(
+type Request = PageRequest & { readonly signal?: AbortSignal }
+
+/** The dataset has its `timeout` to be counted in, and `work` has as long as it needs. It may be started again. */
+export function withRows<Result>(
   setting: Setting,
   plan: DatasetPlan,
-  request: PageRequest & { readonly signal?: AbortSignal },
-  use: (head: RowsHead, batches: AsyncIterable<readonly Row[]>) => Promise<Result>,
+  request: Request,
+  work: (dataset: Dataset, head: RowsHead, context: Context) => Promise<Result>,
 ): Promise<Result> {
   return reading(setting, request.signal, async (within) => {
     const total = await step(within, timeoutOf(plan), (context) =>
@@ -39,13 +43,6 @@ export function streamRows<Result>(
       withDatasets([plan], context, async ([dataset]) => {
         const columns =
           request.columns?.map((name) => needColumn(dataset.columns, name, plan.name)) ?? dataset.columns
-        // The first batch comes only once the whole query has succeeded, so `use` is never started twice.
-        const batches = dataset.rows(request)[Symbol.asyncIterator]()
-        const first = await batches.next()
-        async function* all(): AsyncIterable<readonly Row[]> {
-          if (!first.done) yield first.value
-          yield* { [Symbol.asyncIterator]: () => batches }
-        }
         const { unread, warnings } = await doubtsOf(dataset, within.redact)
         const head = {
           name: plan.name,
@@ -54,9 +51,28 @@ export function streamRows<Result>(
           unread: unread?.count ?? 0,
           warnings: [...(unread ? [asSentence(spellUnread(unread))] : []), ...warnings],
         }
-        return use(head, all())
+        return work(dataset, head, context)
       }),
     )
+  })
+}
+
+/** Hands `use` the rows that were asked for, a batch at a time. They are as the dataset has them, unredacted. */
+export function streamRows<Result>(
+  setting: Setting,
+  plan: DatasetPlan,
+  request: Request,
+  use: (head: RowsHead, batches: AsyncIterable<readonly Row[]>) => Promise<Result>,
+): Promise<Result> {
+  return withRows(setting, plan, request, async (dataset, head) => {
+    // The first batch comes only once the whole query has succeeded, so `use` is never started twice.
+    const batches = dataset.rows(request)[Symbol.asyncIterator]()
+    const first = await batches.next()
+    async function* all(): AsyncIterable<readonly Row[]> {
+      if (!first.done) yield first.value
+      yield* { [Symbol.asyncIterator]: () => batches }
+    }
+    return use(head, all())
   })
 }
 
@@ -65,11 +81,7 @@ export function recordOf(columns: readonly string[], row: Row): Record<string, C
 }
 
 /** One page of rows, with secrets hidden, for the library and the server. Give it a `limit`. */
-export function pageOfRows(
-  setting: Setting,
-  plan: DatasetPlan,
-  request: PageRequest & { readonly signal?: AbortSignal },
-): Promise<RowsReport> {
+export function pageOfRows(setting: Setting, plan: DatasetPlan, request: Request): Promise<RowsReport> {
   const redact = setting.secrets.redactor()
   return streamRows(setting, plan, request, async (head, batches) => {
     const rows: Record<string, Cell>[] = []
