@@ -1,5 +1,6 @@
 import type { Command } from "commander"
 import { spellDay } from "../../core/calendar.ts"
+import { StopgapError } from "../../core/errors.ts"
 import type { DatasetPlan } from "../../core/plan/dataset.ts"
 import { spellDuration } from "../../core/time.ts"
 import { counted } from "../../core/words.ts"
@@ -9,7 +10,9 @@ import { connect } from "../../open.ts"
 import type { Setting } from "../../project.ts"
 import { FINDINGS, withExamples, withJson, withProjectOptions } from "../command.ts"
 import {
+  commaList,
   DATE_FLAG,
+  type Flag,
   FORMAT_FLAG,
   KEY_FLAG,
   settingFor,
@@ -19,6 +22,17 @@ import {
 import { paint, print, printable, printJson } from "../render/terminal.ts"
 
 const BASES = { file: "by its file's last change", contents: "by the last change seen in its contents" }
+
+const [FORMAT, INPUT_FORMATS] = FORMAT_FLAG
+const FORMATS_FLAG: Flag = [
+  FORMAT,
+  `print html or markdown for a static site; or read the file as ${INPUT_FORMATS}`,
+  commaList,
+]
+
+function isForSites(format: string): format is "html" | "markdown" {
+  return format === "html" || format === "markdown"
+}
 
 function lines(report: AgeReport, { maxAge, date }: DatasetPlan): string[] {
   const { state, rows, oldest, newest, from, assumed, warnings } = report
@@ -44,20 +58,35 @@ export default function age(command: Command): void {
   withExamples(
     withProjectOptions(withJson(command)),
     "stopgap age groceries",
+    "stopgap age groceries --format html > age.html",
     "stopgap age receipts.csv --date bought_on --max-age 45d",
   )
     .description("say how old a dataset's newest data is")
     .argument("<dataset>", "a dataset's name, or a file, folder or URL")
-  const own = withFlags(command, [DATE_FLAG, ["--max-age <duration>", "exit 1 if it is older than this"]])
-  const reading = withReadingFlags(command, KEY_FLAG, FORMAT_FLAG)
+  const own = withFlags(command, [
+    FORMATS_FLAG,
+    DATE_FLAG,
+    ["--max-age <duration>", "exit 1 if it is older than this"],
+  ])
+  const reading = withReadingFlags(command, KEY_FLAG)
 
-  command.action(async (name: string, { json }: { json?: boolean }) => {
-    const setting = await settingFor(command)
-    const dataset = await targetNamed(name, setting, { ...reading(), ...own() })
-    const report = await reportOn(dataset, setting)
-    const isFine = report.state === "fresh" || (report.state === "empty" && dataset.rows.min === 0)
-    if (!isFine || report.unread) process.exitCode = FINDINGS
-    if (json) printJson(report)
-    else print(lines(report, dataset))
-  })
+  command.action(
+    async (name: string, { json, format: formats = [] }: { json?: boolean; format?: string[] }) => {
+      const forSite = formats.findLast(isForSites)
+      if (json && forSite)
+        throw new StopgapError(`--json and --format ${forSite} each say what to print.`, "Give one.")
+      const { format: _, ...options } = { ...reading(), ...own() }
+      const format = formats.findLast((written) => !isForSites(written))
+      const setting = await settingFor(command)
+      const dataset = await targetNamed(name, setting, format ? { ...options, format } : options)
+      const report = await reportOn(dataset, setting)
+      const isFine = report.state === "fresh" || (report.state === "empty" && dataset.rows.min === 0)
+      if (!isFine || report.unread) process.exitCode = FINDINGS
+      if (json) printJson(report)
+      else if (forSite) {
+        const { ageSnippet } = await import("../../server/dashboard/age/snippet.tsx")
+        print(ageSnippet(forSite, report, dataset, setting.clock()))
+      } else print(lines(report, dataset))
+    },
+  )
 }
