@@ -30,8 +30,10 @@ function rankOf(finding: Finding | undefined): number {
   return finding ? Number(CAUTIONS.has(finding.code)) : 2
 }
 
+/** Each subject's findings stay together, behind its gravest. */
 export function gravestFirst(findings: readonly Finding[]): Finding[] {
-  return findings.toSorted((a, b) => rankOf(a) - rankOf(b))
+  const ranked = findings.toSorted((a, b) => rankOf(a) - rankOf(b))
+  return [...groupBy(ranked, subjectKey).values()].flat()
 }
 
 const indexes = new WeakMap<Survey, Map<string, Finding[]>>()

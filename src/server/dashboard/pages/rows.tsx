@@ -31,7 +31,7 @@ function Controls({ dataset: { name }, query }: Omit<Listing, "report">): JSX.El
         type="search"
         name="search"
         value={search ?? ""}
-        placeholder="Search every column"
+        placeholder="Search"
         aria-label="Search every column"
       />
       <input name="where" placeholder="column=value" aria-label="Filter, as column=value" pattern=".+=.*" />

@@ -32,7 +32,7 @@ const spellNumber = (value: number): string => figure(rounded(value))
 export function roundedUp(value: number): number {
   if (value <= 0) return 0
   const power = 10 ** Math.floor(Math.log10(value))
-  return ([1, 2, 3, 4, 5, 6, 8].find((step) => step * power >= value) ?? 10) * power
+  return ([1, 2, 3, 4, 6, 8].find((step) => step * power >= value) ?? 10) * power
 }
 
 /** From a value to its percentage of the way from `from` to `to`. */

@@ -43,6 +43,8 @@ function outputDespite(error: Error & { code?: unknown; stdout?: string; stderr?
 async function ask<Report>(setting: Setting, args: readonly string[], signal: AbortSignal): Promise<Report> {
   if (reading >= MOST_AT_ONCE)
     throw new StopgapError("Several datasets are being read already.", "Try again in a moment.")
+  if (args.some((word) => word.includes("\0")))
+    throw new StopgapError("A search or a filter cannot hold a NUL.")
   const [node, stopgap] = SELF
   const redact = setting.secrets.redactor()
   const options = {
