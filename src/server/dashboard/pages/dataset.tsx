@@ -7,12 +7,11 @@ import { judgeVolume, NO_BASELINE } from "../../../core/volume.ts"
 import { listed } from "../../../core/words.ts"
 import { rowsHistory } from "../../../measure/states.ts"
 import type { Sql } from "../../../store/port.ts"
-import { listMutes } from "../../../watch/mutes.ts"
 import { datasetStatus } from "../../../watch/status.ts"
 import type { Survey } from "../../../watch/survey.ts"
 import { runPath } from "../links.ts"
 import type { Page, View, Visit } from "../page.ts"
-import { MuteAction, remedyFor } from "../parts/actions.tsx"
+import { muteActionOf, remedyFor } from "../parts/actions.tsx"
 import { Ago, type Fact, Facts, Heading, Notice, Section } from "../parts/basics.tsx"
 import { Chart } from "../parts/chart.tsx"
 import { DatasetAge } from "../parts/dataset-age.tsx"
@@ -33,8 +32,12 @@ async function sizeChart(
   { name, rows: rule, timezone }: DatasetPlan,
 ): Promise<JSX.Element | undefined> {
   const entries = await rowsHistory.recent(store, VALUES_CHARTED, name)
+  const { baseline = NO_BASELINE, rows = null, observedAt = 0 } = datasets.get(name) ?? {}
+  // A size is recorded only when it may have changed, so the line is carried on to the latest look.
+  const [newest] = entries
+  if (newest && rows !== null && observedAt > newest.at)
+    entries.unshift({ ...newest, at: observedAt, body: { rows, flagged: baseline.flagged?.code } })
   if (entries.length < 2) return undefined
-  const baseline = datasets.get(name)?.baseline ?? NO_BASELINE
   const points = entries.reverse().map(({ at, body: { rows, flagged, runId } }) => ({
     at,
     value: rows,
@@ -94,7 +97,6 @@ async function render({ project, survey, name }: Visit): Promise<View> {
   const dataset = named("dataset", survey.plan.datasets, name)
   const state = survey.datasets.get(name)
   const status = datasetStatus(survey, dataset)
-  const mute = (await listMutes(project)).find(({ subject }) => subject === name)
   const chart = await sizeChart(project.store, survey, dataset)
   const body = (
     <>
@@ -102,7 +104,7 @@ async function render({ project, survey, name }: Visit): Promise<View> {
         above={`Dataset · ${kindText(dataset)}`}
         title={name}
         badges={<DatasetPills survey={survey} status={status} />}
-        actions={<MuteAction name={name} until={mute?.until} />}
+        actions={await muteActionOf(project, name)}
       >
         <DatasetAge survey={survey} dataset={dataset} />
       </Heading>

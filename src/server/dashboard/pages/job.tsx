@@ -5,15 +5,16 @@ import type { JobPlan } from "../../../core/plan/job.ts"
 import type { Plan } from "../../../core/plan/plan.ts"
 import { spellDuration } from "../../../core/time.ts"
 import { listed } from "../../../core/words.ts"
+import type { Sql } from "../../../store/port.ts"
 import { recentRuns } from "../../../store/runs.ts"
-import { listMutes } from "../../../watch/mutes.ts"
 import { type JobStatus, jobStatus } from "../../../watch/status.ts"
+import type { Survey } from "../../../watch/survey.ts"
 import { numberParam, withParams } from "../links.ts"
 import type { Page, View, Visit } from "../page.ts"
-import { Action, apiPath, MuteAction, remedyFor } from "../parts/actions.tsx"
+import { Action, apiPath, muteActionOf, remedyFor } from "../parts/actions.tsx"
 import { Ago, Empty, type Fact, Facts, Heading, Section } from "../parts/basics.tsx"
 import { Calendar, periodCellsOf } from "../parts/calendar.tsx"
-import { cursorSection } from "../parts/cursor-history.tsx"
+import { CursorFacts, cursorHistorySection } from "../parts/cursor-history.tsx"
 import { FindingList } from "../parts/findings.tsx"
 import type { JSX } from "../parts/frame.ts"
 import { jobCharts } from "../parts/job-charts.tsx"
@@ -24,7 +25,7 @@ import { RunTable } from "../parts/run-table.tsx"
 import { marksOf, Strip, StripLegend } from "../parts/strip.tsx"
 import { findingsOn } from "../standing.ts"
 
-const SLOTS_SHOWN = 48
+const MOST_SLOTS = 48
 const RUNS_CHARTED = 96
 const RUNS_A_PAGE = 15
 
@@ -81,7 +82,7 @@ function Runs({ runs, job, url }: { runs: readonly Run[]; job: JobPlan; url: URL
   return (
     <Section title="Runs" id="runs">
       {runs.length > 0 ? (
-        <RunTable runs={runs.slice(0, RUNS_A_PAGE)} zone={job.timezone} />
+        <RunTable runs={runs} most={RUNS_A_PAGE} zone={job.timezone} />
       ) : (
         <Empty>No run is on record.</Empty>
       )}
@@ -101,66 +102,80 @@ function Runs({ runs, job, url }: { runs: readonly Run[]; job: JobPlan; url: URL
   )
 }
 
+async function slotsAndCharts(store: Sql, survey: Survey, job: JobPlan): Promise<JSX.Element> {
+  const marks = await marksOf(store, survey, job, MOST_SLOTS)
+  const charts = jobCharts(
+    job,
+    survey.jobs.get(job.name) ?? {},
+    await recentRuns(store, job.name, RUNS_CHARTED),
+  )
+  return (
+    <div>
+      <Section title="Recent slots" aside={<StripLegend />}>
+        <div class="card padded tall">
+          <Strip marks={marks} zone={job.timezone} />
+        </div>
+      </Section>
+      {charts.length > 0 && (
+        <Section title="Over time">
+          <div class="columns">{charts}</div>
+        </Section>
+      )}
+    </div>
+  )
+}
+
+async function sideOf(store: Sql, survey: Survey, job: JobPlan, status: JobStatus): Promise<JSX.Element> {
+  return (
+    <div>
+      {job.oncePer && (
+        <Section title="Periods">
+          <Calendar length={job.oncePer} cells={await periodCellsOf(store, survey, job)} />
+        </Section>
+      )}
+      {job.cursor && (
+        <Section title="Cursor">
+          <CursorFacts rule={job.cursor} cursor={survey.jobs.get(job.name)?.cursor} />
+        </Section>
+      )}
+      <Section title="Set-up">
+        <Facts facts={details(survey.plan, job, status)} />
+      </Section>
+    </div>
+  )
+}
+
 async function render({ project, survey, name, url }: Visit): Promise<View> {
   const { store } = project
-  const { plan } = survey
-  const job = named("job", plan.jobs, name)
-  const state = survey.jobs.get(name) ?? {}
+  const job = named("job", survey.plan.jobs, name)
   const status = jobStatus(survey, job)
-  const charts = jobCharts(job, state, await recentRuns(store, name, RUNS_CHARTED))
-  const mute = (await listMutes(project)).find(({ subject }) => subject === name)
+  const isGated = job.oncePer || job.cursor || survey.jobs.get(name)?.pending
+  const actions = (
+    <>
+      {await muteActionOf(project, name)}
+      <StartAction job={job} />
+    </>
+  )
+  const runs = await recentRuns(store, name, RUNS_A_PAGE + 1, numberParam(url, "before"))
   const body = (
     <>
       <Heading
         above="Job"
         title={name}
         badges={<JobPills survey={survey} status={status} />}
-        actions={
-          <>
-            <MuteAction name={name} until={mute?.until} />
-            <StartAction job={job} />
-          </>
-        }
+        actions={actions}
       >
-        {status.activity.sentence} {(job.oncePer || job.cursor || state.pending) && status.nextRun}
+        {status.activity.sentence} {isGated && status.nextRun}
       </Heading>
-      <FindingList plan={plan} findings={findingsOn(survey, "job", name)} remedy={remedyFor} />
+      <FindingList plan={survey.plan} findings={findingsOn(survey, "job", name)} remedy={remedyFor} />
       <Facts look="tiles" facts={times(job, status)} />
       <div class="with-side">
-        <div>
-          <Section title="Recent slots" aside={<StripLegend />}>
-            <div class="card padded tall">
-              <Strip
-                marks={await marksOf(store, survey, job, SLOTS_SHOWN)}
-                zone={job.timezone}
-                length={SLOTS_SHOWN}
-              />
-            </div>
-          </Section>
-          {charts.length > 0 && (
-            <Section title="Over time">
-              <div class="columns">{charts}</div>
-            </Section>
-          )}
-          {await cursorSection(store, job, state.cursor)}
-          <Runs
-            runs={await recentRuns(store, name, RUNS_A_PAGE + 1, numberParam(url, "before"))}
-            job={job}
-            url={url}
-          />
-          {await pingNotesSection(store, job)}
-        </div>
-        <div>
-          {job.oncePer && (
-            <Section title="Periods">
-              <Calendar length={job.oncePer} cells={await periodCellsOf(store, survey, job)} />
-            </Section>
-          )}
-          <Section title="Set-up">
-            <Facts facts={details(plan, job, status)} />
-          </Section>
-        </div>
+        {await slotsAndCharts(store, survey, job)}
+        {await sideOf(store, survey, job, status)}
       </div>
+      {await cursorHistorySection(store, job)}
+      <Runs runs={runs} job={job} url={url} />
+      {await pingNotesSection(store, job)}
     </>
   )
   return { title: name, body }

@@ -2,6 +2,8 @@
 import type { PropsWithChildren } from "hono/jsx"
 import type { Finding } from "../../../core/finding.ts"
 import type { Instant } from "../../../core/time.ts"
+import type { Project } from "../../../project.ts"
+import { listMutes } from "../../../watch/mutes.ts"
 import { Ago } from "./basics.tsx"
 import type { JSX } from "./frame.ts"
 
@@ -51,6 +53,11 @@ export function MuteAction({ name, until }: { name: string; until: Instant | und
       </Action>
     </details>
   )
+}
+
+export async function muteActionOf(project: Project, name: string): Promise<JSX.Element> {
+  const mute = (await listMutes(project)).find(({ subject }) => subject === name)
+  return <MuteAction name={name} until={mute?.until} />
 }
 
 function CursorActions({ job }: { job: string }): JSX.Element {

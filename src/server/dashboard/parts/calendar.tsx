@@ -50,12 +50,12 @@ export function periodCellsOf(store: Sql, { jobs, now }: Survey, job: JobPlan): 
   )
 }
 
-function labelOf(length: PeriodLength, id: string, isFirst: boolean): string {
+function labelOf(length: PeriodLength, id: string): string {
   if (length === "hour") return `${id.slice(11)}:00`
   if (length === "week") return id.slice(5)
   const [day = "", month = ""] = spellDay(id).split(" ")
   if (length === "month") return month
-  return isFirst || day === "1" ? `${day} ${month}` : day
+  return day === "1" ? `${day} ${month}` : day
 }
 
 export function Calendar({
@@ -74,13 +74,13 @@ export function Calendar({
               {name}
             </li>
           ))}
-        {cells.map(({ period: { id }, state, runId }, index) => (
+        {cells.map(({ period: { id }, state, runId }) => (
           <li
             class={`period ${state}`}
             data-tip={`${id} · ${state === "idle" ? "nothing was due" : state}`}
             data-href={runId && runPath(runId)}
           >
-            {labelOf(length, id, index === 0)}
+            {labelOf(length, id)}
             <span class="unseen"> {state}</span>
           </li>
         ))}

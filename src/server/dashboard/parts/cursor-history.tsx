@@ -1,8 +1,7 @@
-import { spellMoment, type Zone } from "../../../core/calendar.ts"
-import type { Cursor, CursorDecision, CursorState } from "../../../core/job/cursor.ts"
-import type { JobPlan } from "../../../core/plan/job.ts"
+import { spellMoment } from "../../../core/calendar.ts"
+import type { Cursor, CursorState } from "../../../core/job/cursor.ts"
+import type { CursorRule, JobPlan } from "../../../core/plan/job.ts"
 import { cursorDecisions } from "../../../ledger/states.ts"
-import type { Entry } from "../../../store/history.ts"
 import type { Sql } from "../../../store/port.ts"
 import { Ago, Facts, Section, Table } from "./basics.tsx"
 import type { JSX } from "./frame.ts"
@@ -24,59 +23,54 @@ function Position({ cursor: { value, version } }: { cursor: Cursor }): JSX.Eleme
   )
 }
 
-function Decisions({
-  decisions,
-  zone,
-}: {
-  decisions: readonly Entry<CursorDecision>[]
-  zone: Zone
-}): JSX.Element {
+export function CursorFacts({ rule, cursor = {} }: { rule: CursorRule; cursor?: CursorState }): JSX.Element {
+  const { blocked } = cursor
   return (
-    <Table look="plain" head={["When", "Decision", "From", "To"]}>
-      {decisions.map(({ at, body: { action, by, from, to } }) => (
-        <tr>
-          <th scope="row">{spellMoment(at, zone)}</th>
-          <td class="state">
-            {DEEDS[action]} by {by}
-          </td>
-          <td class="wide" data-label="From">
-            <Position cursor={from} />
-          </td>
-          <td class="wide" data-label="To">
-            <Position cursor={to} />
-          </td>
-        </tr>
-      ))}
-    </Table>
+    <Facts
+      facts={[
+        ["Position", <Position cursor={cursor} />],
+        [
+          "New version",
+          blocked && (
+            <>
+              <code>{blocked.version}</code> came <Ago at={blocked.since} />
+            </>
+          ),
+        ],
+        ["Order", rule.order],
+        ["On mismatch", rule.onMismatch],
+      ]}
+    />
   )
 }
 
-export async function cursorSection(
+/** Who decided what, each time that the version changed or the cursor was moved by hand. */
+export async function cursorHistorySection(
   store: Sql,
-  job: JobPlan,
-  cursor: CursorState = {},
+  { name, timezone }: JobPlan,
 ): Promise<JSX.Element | undefined> {
-  if (!job.cursor) return undefined
-  const decisions = await cursorDecisions.recent(store, DECISIONS_SHOWN, job.name)
-  const { blocked } = cursor
+  const decisions = await cursorDecisions.recent(store, DECISIONS_SHOWN, name)
+  if (decisions.length === 0) return undefined
   return (
-    <Section title="Cursor">
-      <Facts
-        facts={[
-          ["Position", <Position cursor={cursor} />],
-          [
-            "New version",
-            blocked && (
-              <>
-                <code>{blocked.version}</code>, first seen <Ago at={blocked.since} zone={job.timezone} />
-              </>
-            ),
-          ],
-          ["Order", job.cursor.order],
-          ["On a new version", job.cursor.onMismatch],
-        ]}
-      />
-      {decisions.length > 0 && <Decisions decisions={decisions} zone={job.timezone} />}
+    <Section title="Cursor and version history">
+      <Table look="plain" head={["When", "Decision", "From", "To"]}>
+        {decisions.map(({ at, body: { action, by, from, to } }) => (
+          <tr>
+            <th scope="row" class="name">
+              {spellMoment(at, timezone)}
+            </th>
+            <td class="state">
+              {DEEDS[action]} by {by}
+            </td>
+            <td class="wide" data-label="From">
+              <Position cursor={from} />
+            </td>
+            <td class="wide" data-label="To">
+              <Position cursor={to} />
+            </td>
+          </tr>
+        ))}
+      </Table>
     </Section>
   )
 }

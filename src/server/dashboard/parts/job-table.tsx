@@ -9,9 +9,7 @@ import { findingsOn, type Tone } from "../standing.ts"
 import { Ago, Link, Pill, Table } from "./basics.tsx"
 import { FindingPills } from "./findings.tsx"
 import type { JSX } from "./frame.ts"
-import { countsText, marksOf, Strip } from "./strip.tsx"
-
-const SLOTS_SHOWN = 32
+import { countsText, marksOf, STRIP_LENGTH, Strip } from "./strip.tsx"
 
 const TONES: Partial<Record<MarkKind, Tone>> = {
   ok: "good",
@@ -70,7 +68,7 @@ function JobRow({
         <JobPills survey={survey} status={status} />
       </td>
       <td class="wide">
-        <Strip marks={marks} zone={job.timezone} length={SLOTS_SHOWN} />
+        <Strip marks={marks} zone={job.timezone} />
       </td>
       <td data-label="Started">
         <Ago at={lastStartedAt} zone={job.timezone} />
@@ -88,7 +86,7 @@ function JobRow({
 export async function jobTable(store: Sql, survey: Survey, jobs: readonly JobPlan[]): Promise<JSX.Element> {
   const rows: JSX.Element[] = []
   for (const job of jobs)
-    rows.push(<JobRow survey={survey} job={job} marks={await marksOf(store, survey, job, SLOTS_SHOWN)} />)
+    rows.push(<JobRow survey={survey} job={job} marks={await marksOf(store, survey, job, STRIP_LENGTH)} />)
   return (
     <Table look="jobs" head={["Job", "State", "Recent slots", "Last started", ">Due"]}>
       {rows}

@@ -6,7 +6,6 @@ import { datasetPath } from "../links.ts"
 import { Chip, Notice } from "./basics.tsx"
 import type { JSX } from "./frame.ts"
 
-const KEYS_SHOWN = 12
 const STATES = {
   same: "The two are the same.",
   behind: "It is behind, until its producer next runs.",
@@ -34,7 +33,7 @@ function Differences({
       </dt>
       <dd class="chips">
         {keys.map((key) => (
-          <code>{key}</code>
+          <code data-tip={key}>{key}</code>
         ))}
         {keys.length > 0 && count > keys.length && `and ${figure(count - keys.length)} more`}
       </dd>
@@ -45,10 +44,8 @@ function Differences({
 /** The source against the copy: "69 of 110", and which keys differ. */
 export function MirrorCard({ status: { name, mirror: verdict }, mirror }: Props): JSX.Element {
   const { source, sourceRows, copyRows, cohorts, problem } = mirror
-  const { counts, changedColumns } = mergeCohorts(cohorts)
+  const { counts, examples, changedColumns } = mergeCohorts(cohorts)
   const kinds = DIFFERENCE_KINDS.filter((kind) => counts[kind] > 0)
-  const keysOf = (kind: DifferenceKind): string[] =>
-    cohorts.flatMap(({ examples }) => examples[kind] ?? []).slice(0, KEYS_SHOWN)
   const share = sourceRows === 0 ? 1 : Math.max(0, sourceRows - counts.missing - counts.changed) / sourceRows
   return (
     <div class={`card padded mirror ${verdict?.state ?? ""}`}>
@@ -70,7 +67,7 @@ export function MirrorCard({ status: { name, mirror: verdict }, mirror }: Props)
         <>
           <dl>
             {kinds.map((kind) => (
-              <Differences kind={kind} count={counts[kind]} keys={keysOf(kind)} />
+              <Differences kind={kind} count={counts[kind]} keys={examples[kind] ?? []} />
             ))}
           </dl>
           <p>

@@ -25,23 +25,35 @@ export function tookText(run: Run): string {
   return duration === undefined ? "" : spellTook(duration)
 }
 
-function remarks({ counts, reason, resumed, attempts = 1, period, cursor }: Run): string {
+function remarks(
+  { counts, reason, resumed, attempts = 1, period, cursor }: Run,
+  earlier: Run | undefined,
+): string {
   return [
     countsText(counts),
     reason && shortened(reason, 160),
     resumed && "sync only",
     attempts > 1 && counted(attempts, "attempt"),
     period && `${period.id} ${period.state}`,
-    cursor?.value && `cursor ${shortened(cursor.value, 60)}`,
+    cursor?.value && cursor.value !== earlier?.cursor?.value && `cursor to ${shortened(cursor.value, 60)}`,
   ]
     .filter(Boolean)
     .join(" · ")
 }
 
-export function RunTable({ runs, zone }: { runs: readonly Run[]; zone: Zone }): JSX.Element {
+/** Of the first `most`. The one after them shows whether the last has moved the cursor. */
+export function RunTable({
+  runs,
+  most,
+  zone,
+}: {
+  runs: readonly Run[]
+  most: number
+  zone: Zone
+}): JSX.Element {
   return (
     <Table look="runs" head={["Started", "Outcome", "Evidence", "By", ">Took"]}>
-      {runs.map((run) => (
+      {runs.slice(0, most).map((run, index) => (
         <tr id={`run-${run.id}`}>
           <th scope="row">
             <Link to={runPath(run.id)} class="name">
@@ -51,7 +63,12 @@ export function RunTable({ runs, zone }: { runs: readonly Run[]; zone: Zone }): 
           <td class="state">
             <OutcomePill run={run} />
           </td>
-          <td class="wide">{remarks(run)}</td>
+          <td class="wide">
+            {remarks(
+              run,
+              runs.slice(index + 1).find(({ cursor }) => cursor),
+            )}
+          </td>
           <td class="muted">{run.trigger === "hand" ? (run.user ?? run.trigger) : run.trigger}</td>
           <td class="number muted">{tookText(run)}</td>
         </tr>

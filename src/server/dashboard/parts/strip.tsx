@@ -12,6 +12,8 @@ import { runPath } from "../links.ts"
 import { findingsOn } from "../standing.ts"
 import { type JSX, useFrame } from "./frame.ts"
 
+/** A shorter history is padded to this, so that strips line up. */
+export const STRIP_LENGTH = 32
 /** Several runs may share a slot, so more are read than there are marks. */
 const RUNS_READ = 96
 
@@ -61,20 +63,12 @@ function tipOf({ kind, at, run, runs }: Mark, zone: Zone): string {
 }
 
 /** Each kind of mark has its own shape as well as its colour. */
-export function Strip({
-  marks,
-  zone,
-  length,
-}: {
-  marks: readonly Mark[]
-  zone: Zone
-  length: number
-}): JSX.Element {
+export function Strip({ marks, zone }: { marks: readonly Mark[]; zone: Zone }): JSX.Element {
   const { isSnapshot } = useFrame()
   const tally = [...groupBy(marks, ({ kind }) => WORDS[kind])].map(([word, all]) => `${all.length} ${word}`)
   return (
     <div class="strip" role="img" aria-label={`Recent slots: ${tally.join(", ") || "none yet"}`}>
-      {Array.from({ length: length - marks.length }, () => (
+      {Array.from({ length: Math.max(0, STRIP_LENGTH - marks.length) }, () => (
         <i class="mark" />
       ))}
       {marks.map((mark) => (
