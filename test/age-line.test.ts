@@ -71,6 +71,13 @@ test("the Markdown line says which day it counted from", async () => {
   })
 })
 
+test("status --html for one name holds nothing of the others", async () => {
+  const box = await shop()
+  expect((await box.stopgap("status", "groceries", "--html", "one.html")).code).toBe(0)
+  expect(box.read("one.html")).toContain("All is well")
+  expect(box.read("one.html")).not.toMatch(/wages|private-folder|backup/)
+})
+
 test("status --html names a file that it cannot write", async () => {
   const box = await shop()
   expect(await box.stopgap("status", "--html", "receipts.csv/status.html")).toMatchObject({

@@ -16,6 +16,8 @@ const FAILURES_TOLERATED = 1
 
 async function fetchPage(address: string, options: RequestInit = {}): Promise<Document> {
   const reply = await fetch(address, options)
+  // The login has run out, and the form for a new one is at the same address.
+  if (reply.status === 401) location.reload()
   if (!reply.ok && reply.status !== 404) throw new Error(`The server answered ${reply.status}.`)
   return new DOMParser().parseFromString(await reply.text(), "text/html")
 }

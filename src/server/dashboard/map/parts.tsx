@@ -22,7 +22,7 @@ export function aroundPath(id: string): string {
   return `/map?${new URLSearchParams({ around: id })}`
 }
 
-export function withoutPath(name: string): string {
+function withoutPath(name: string): string {
   return `/map?${new URLSearchParams({ without: name })}`
 }
 

@@ -32,7 +32,7 @@ const RUNS_A_PAGE = 15
 function StartAction({ job: { name, by, run, copy } }: { job: JobPlan }): JSX.Element | null {
   if (!by && !run && !copy) return null
   const [verb, label, done] = by
-    ? ["done", "Mark as done", `${name} is recorded as done.`]
+    ? ["done", "Mark as done", "Recorded. Its outcome is under Runs."]
     : ["run", "Run now", `${name} has been started.`]
   return (
     <Action to={apiPath("jobs", name, verb)} done={done}>

@@ -1,3 +1,4 @@
+import type { PropsWithChildren } from "hono/jsx"
 import type { Finding } from "../../../core/finding.ts"
 import { counted, figure, listed } from "../../../core/words.ts"
 import type { Sql } from "../../../store/port.ts"
@@ -53,7 +54,7 @@ function summaryOf(survey: Survey): string {
   return `In ${listed(troubled)}${readers.size > 0 ? `, affecting ${listed([...readers], 3)}` : ""}.`
 }
 
-function Verdict({ survey, findings }: { survey: Survey; findings: readonly Finding[] }): JSX.Element {
+function Verdict({ findings, children }: PropsWithChildren<{ findings: readonly Finding[] }>): JSX.Element {
   const [gravest] = findings
   return (
     <div class={`verdict ${gravest ? toneOf(gravest.code) : "good"}`}>
@@ -62,7 +63,7 @@ function Verdict({ survey, findings }: { survey: Survey; findings: readonly Find
         <h1>
           {gravest ? `${counted(findings.length, "thing needs", "things need")} attention` : "All is well"}
         </h1>
-        <p>{summaryOf(survey)}</p>
+        <p>{children}</p>
       </div>
     </div>
   )
@@ -127,7 +128,7 @@ export async function overview(
   const body = (
     <>
       <div class="heading">
-        <Verdict survey={survey} findings={all} />
+        <Verdict findings={all}>{only ? `In ${only}.` : summaryOf(survey)}</Verdict>
         {url && (subjects >= LEAST_TO_SEARCH || search) && <Search text={search} />}
       </div>
       {findings.items.length > 0 && (

@@ -8,7 +8,6 @@ import { Ago } from "./basics.tsx"
 import type { JSX } from "./frame.ts"
 
 const MUTE_LENGTHS = { "1h": "For an hour", "8h": "For 8 hours", "1d": "For a day", "7d": "For a week" }
-const ACCEPTABLE: readonly Finding["code"][] = ["swollen", "shrunk", "schema-changed"]
 
 export function apiPath(...segments: readonly string[]): string {
   return `/api/${segments.map(encodeURIComponent).join("/")}`
@@ -89,14 +88,15 @@ function CursorActions({ job }: { job: string }): JSX.Element {
 }
 
 /** The decision that ends a finding, where there is one. */
-export function remedyFor({ code, subject }: Finding): JSX.Element | undefined {
+export function remedyFor({ code, subject, next }: Finding): JSX.Element | undefined {
   if (code === "blocked")
     return (
       <div class="actions">
         <CursorActions job={subject} />
       </div>
     )
-  if (!ACCEPTABLE.includes(code)) return undefined
+  // Only its rule knows whether accepting would end it: a declared limit cannot be accepted away.
+  if (!next.includes("stopgap accept")) return undefined
   return (
     <div class="actions">
       <Action to={apiPath("accept", subject)} done="Accepted.">

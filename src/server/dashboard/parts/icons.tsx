@@ -1,7 +1,7 @@
 import type { JSX } from "./frame.ts"
 
 /** Strokes on a 16 by 16 grid. */
-export const ICONS = {
+const ICONS = {
   job: "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5ZM8 4.75V8l2.25 1.5",
   dataset:
     "M2.25 3.75a1 1 0 0 1 1-1h9.5a1 1 0 0 1 1 1v8.5a1 1 0 0 1-1 1h-9.5a1 1 0 0 1-1-1ZM2.25 6.25h11.5M6.25 6.25v7",

@@ -103,8 +103,15 @@ function Alarms({ survey: { now, sweep, findings } }: { survey: Survey }): JSX.E
     <div role="status">
       {hasStopped && (
         <p class="alarm">
-          <strong>Nothing is keeping watch.</strong> The last sweep was <Ago at={sweep?.lastAt} />, so
-          datasets are not being checked, and nobody is told of a missed run.
+          <strong>Nothing is keeping watch.</strong>{" "}
+          {sweep ? (
+            <>
+              The last sweep was <Ago at={sweep.lastAt} />
+            </>
+          ) : (
+            "There has been no sweep"
+          )}
+          , so datasets are not being checked, and nobody is told of a missed run.
         </p>
       )}
       <p class="alarm outdated">
