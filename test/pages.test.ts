@@ -84,6 +84,23 @@ test("older runs follow on without a gap or a repeat", async () => {
   expect(shown).toEqual(recorded)
 })
 
+test("the calendar shows a day as final when its sync came through on the next", async () => {
+  const job = { run: "true", once_per: "day", sync: "test -e pushable", expected: "0 7 * * *" }
+  const box = sandbox({ "stopgap.yaml": JSON.stringify({ jobs: { standup: job } }) })
+  const runOn = (day: number) => {
+    box.at(`2026-08-${day}T07:00:00Z`)
+    return box.stopgap("run", "standup")
+  }
+  expect((await runOn(10)).code).toBe(75)
+  box.write("pushable", "")
+  // Enough later days that the job's state has forgotten the first.
+  for (const day of [11, 13, 14, 15, 16]) await runOn(day)
+
+  const page = await (await (await servedIn(box)).get("/jobs/standup")).text()
+  const states = Array.from(page.matchAll(/data-tip="2026-08-1[0-3] · (\w+)/g), ([, state]) => state)
+  expect(states).toEqual(["final", "final", "absent", "final"])
+})
+
 test("rows are paged, and one without a key opens by its place", async () => {
   const lines = Array.from({ length: 60 }, (_, index) => `item-${index},${index % 2}`)
   const { html, text } = await served(

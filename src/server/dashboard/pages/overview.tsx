@@ -1,5 +1,8 @@
 import type { PropsWithChildren } from "hono/jsx"
-import type { Finding } from "../../../core/finding.ts"
+import type { Finding, SubjectKind } from "../../../core/finding.ts"
+import type { Subject } from "../../../core/plan/common.ts"
+import type { DatasetPlan } from "../../../core/plan/dataset.ts"
+import type { JobPlan } from "../../../core/plan/job.ts"
 import { counted, figure, listed } from "../../../core/words.ts"
 import type { Sql } from "../../../store/port.ts"
 import type { Survey } from "../../../watch/survey.ts"
@@ -85,50 +88,53 @@ function Search({ text }: { text: string }): JSX.Element {
   )
 }
 
-/** With a `url` it is searched and paged. Without one it is whole, or else of `only` one job or dataset. */
-export async function overview(
-  store: Sql,
+/** With a `url` the overview is searched and paged. Without one it is whole, or else of `only` one job or dataset. */
+interface Scope {
+  readonly url?: URL
+  readonly only?: string
+}
+
+interface Shown<Item> {
+  readonly items: readonly Item[]
+  readonly paging?: Paging
+}
+
+function listsOf(
   survey: Survey,
-  { url, only }: { url?: URL; only?: string },
-): Promise<View> {
+  { url, only }: Scope,
+  search: string,
+): { findings: Shown<Finding>; jobs: Shown<JobPlan>; datasets: Shown<DatasetPlan> } {
+  const matches = (name: string): boolean =>
+    only ? name === only : name.toLowerCase().includes(search.toLowerCase())
+  const pageOf = <Item,>(all: Item[], param: string, size: number): Shown<Item> =>
+    url ? paged(all, url, param, size) : { items: all }
+  const subjects = <Item extends Subject>(
+    kind: SubjectKind,
+    all: Readonly<Record<string, Item>>,
+  ): Shown<Item> => {
+    const found = Object.values(all).filter(({ name }) => matches(name))
+    return pageOf(troubledFirst(survey, kind, found), `${kind}s`, SUBJECTS_A_PAGE)
+  }
+  const findings = gravestFirst(survey.findings).filter(({ subject }) => matches(subject))
+  return {
+    findings: pageOf(findings, "findings", FINDINGS_A_PAGE),
+    jobs: subjects("job", survey.plan.jobs),
+    datasets: subjects("dataset", survey.plan.datasets),
+  }
+}
+
+export async function overview(store: Sql, survey: Survey, scope: Scope): Promise<View> {
   const { plan } = survey
+  const { url, only } = scope
   const subjects = Object.keys(plan.jobs).length + Object.keys(plan.datasets).length
   if (subjects + survey.findings.length === 0) return { title: "Overview", body: <Welcome /> }
 
   const search = url?.searchParams.get("search")?.trim() ?? ""
-  const matches = (name: string): boolean =>
-    only ? name === only : name.toLowerCase().includes(search.toLowerCase())
-  const pageOf = <Item,>(all: Item[], param: string, size: number): { items: Item[]; paging?: Paging } =>
-    url ? paged(all, url, param, size) : { items: all }
-  const all = gravestFirst(survey.findings)
-  const findings = pageOf(
-    all.filter(({ subject }) => matches(subject)),
-    "findings",
-    FINDINGS_A_PAGE,
-  )
-  const jobs = pageOf(
-    troubledFirst(
-      survey,
-      "job",
-      Object.values(plan.jobs).filter(({ name }) => matches(name)),
-    ),
-    "jobs",
-    SUBJECTS_A_PAGE,
-  )
-  const datasets = pageOf(
-    troubledFirst(
-      survey,
-      "dataset",
-      Object.values(plan.datasets).filter(({ name }) => matches(name)),
-    ),
-    "datasets",
-    SUBJECTS_A_PAGE,
-  )
-
+  const { findings, jobs, datasets } = listsOf(survey, scope, search)
   const body = (
     <>
       <div class="heading">
-        <Verdict findings={all}>{only ? `In ${only}.` : summaryOf(survey)}</Verdict>
+        <Verdict findings={gravestFirst(survey.findings)}>{only ? `In ${only}.` : summaryOf(survey)}</Verdict>
         {url && (subjects >= LEAST_TO_SEARCH || search) && <Search text={search} />}
       </div>
       {findings.items.length > 0 && (

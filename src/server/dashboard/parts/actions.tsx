@@ -88,7 +88,7 @@ function CursorActions({ job }: { job: string }): JSX.Element {
 }
 
 /** The decision that ends a finding, where there is one. */
-export function remedyFor({ code, subject, next }: Finding): JSX.Element | undefined {
+export function remedyFor({ code, subject, sentence, next }: Finding): JSX.Element | undefined {
   if (code === "blocked")
     return (
       <div class="actions">
@@ -96,7 +96,7 @@ export function remedyFor({ code, subject, next }: Finding): JSX.Element | undef
       </div>
     )
   // Only its rule knows whether accepting would end it: a declared limit cannot be accepted away.
-  if (!next.includes("stopgap accept")) return undefined
+  if (!`${sentence} ${next}`.includes(`stopgap accept ${subject}`)) return undefined
   return (
     <div class="actions">
       <Action to={apiPath("accept", subject)} done="Accepted.">
