@@ -1,7 +1,7 @@
-import { groupBy } from "./alerts/group.ts"
 import type { Finding, FindingCode } from "./finding.ts"
 import type { World } from "./findings.ts"
 import { graphOf, type Node } from "./graph.ts"
+import { groupBy } from "./group.ts"
 import type { JobState } from "./job/state.ts"
 import type { JobPlan } from "./plan/job.ts"
 import { layOut } from "./ranks.ts"

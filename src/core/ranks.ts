@@ -1,4 +1,4 @@
-import { groupBy } from "./alerts/group.ts"
+import { groupBy } from "./group.ts"
 
 interface Edge {
   readonly from: string

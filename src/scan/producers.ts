@@ -1,7 +1,7 @@
 // Whether what is read has a producer. Each doubt turns a finding into an unknown: precision matters more than count.
 
 import { basename, dirname, isAbsolute, parse } from "node:path"
-import { groupBy } from "../core/alerts/group.ts"
+import { groupBy } from "../core/group.ts"
 import { type Disk, statOf } from "./disk.ts"
 import { languageOf } from "./languages.ts"
 import { type FoundJob, type Place, type Resource, type Use, usesOf } from "./model.ts"

@@ -1,4 +1,4 @@
-import { groupBy } from "../core/alerts/group.ts"
+import { groupBy } from "../core/group.ts"
 import { isoTime, spellDuration } from "../core/time.ts"
 import { actorName } from "./findings.ts"
 import {

@@ -1,5 +1,5 @@
 import { basename, dirname, isAbsolute, join } from "node:path"
-import { groupBy } from "../core/alerts/group.ts"
+import { groupBy } from "../core/group.ts"
 import { statOf } from "./disk.ts"
 import { isInside, isPattern, isSystemFile } from "./paths.ts"
 

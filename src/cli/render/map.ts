@@ -1,5 +1,5 @@
-import { groupBy } from "../../core/alerts/group.ts"
 import { spellMoment, type Zone } from "../../core/calendar.ts"
+import { groupBy } from "../../core/group.ts"
 import type { DependencyMap, MapEdge, MapNode, MapState } from "../../core/map.ts"
 import { ago, type Instant } from "../../core/time.ts"
 import type { Absence, Loss } from "../../core/without.ts"

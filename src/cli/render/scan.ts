@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/alerts/group.ts"
+import { groupBy } from "../../core/group.ts"
 import { counted, figure, listed, shortened } from "../../core/words.ts"
 import { distinct, type Place } from "../../scan/model.ts"
 import type { JobReport, ScanReport } from "../../scan/report.ts"

@@ -1,6 +1,6 @@
+import { groupBy } from "../group.ts"
 import { shortHash } from "../hash.ts"
 import { type Duration, type Instant, MINUTE } from "../time.ts"
-import { groupBy } from "./group.ts"
 import type { Incident, NoticeKind, Telling } from "./incident.ts"
 import type { Circumstances, Owed } from "./owed.ts"
 import { subjectKey } from "./subject.ts"

@@ -1,11 +1,11 @@
 import type { Finding, FindingCode } from "../finding.ts"
+import { groupBy } from "../group.ts"
 import { shortHash } from "../hash.ts"
 import { own } from "../names.ts"
 import type { Plan } from "../plan/plan.ts"
 import { scheduleOf } from "../schedule/slots.ts"
 import { type Duration, HOUR, type Instant, MINUTE } from "../time.ts"
 import { shortened } from "../words.ts"
-import { groupBy } from "./group.ts"
 import { conditionKey, type Incident, type Report } from "./incident.ts"
 import { isRemoved, type SubjectRef, subjectKey } from "./subject.ts"
 

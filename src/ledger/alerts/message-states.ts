@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/alerts/group.ts"
+import { groupBy } from "../../core/group.ts"
 import type { MessageState } from "../../core/message.ts"
 import { own } from "../../core/names.ts"
 import type { Plan } from "../../core/plan/plan.ts"

@@ -1,6 +1,6 @@
 import { parse } from "node:path"
 import { Document, isCollection, type Node, YAMLMap } from "yaml"
-import { groupBy } from "../../core/alerts/group.ts"
+import { groupBy } from "../../core/group.ts"
 import { spellRhythm } from "../../core/habit.ts"
 import { earliest } from "../../core/schedule/schedule.ts"
 import { DEFAULT_GRACE } from "../../core/schedule/slots.ts"

@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, statSync } from "node:fs"
 import { basename, join } from "node:path"
-import { groupBy } from "../../core/alerts/group.ts"
 import { messageOf, StopgapError } from "../../core/errors.ts"
+import { groupBy } from "../../core/group.ts"
 import { type Instant, isoTime } from "../../core/time.ts"
 import { publish, stagingPath, writeAtomically } from "../../host/files.ts"
 import { userFolder } from "../../host/paths.ts"

@@ -1,7 +1,8 @@
 // How things are ranked and coloured. Whether anything is wrong is decided by the findings alone.
-import { groupBy } from "../../core/alerts/group.ts"
+
 import { subjectKey } from "../../core/alerts/subject.ts"
 import type { Finding, FindingCode, SubjectKind } from "../../core/finding.ts"
+import { groupBy } from "../../core/group.ts"
 import type { Survey } from "../../watch/survey.ts"
 
 export type Tone = "bad" | "warn" | "busy" | "good" | "quiet"

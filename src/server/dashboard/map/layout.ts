@@ -1,5 +1,5 @@
 import type { EdgeLabel, GraphLabel, NodeLabel, Point } from "@dagrejs/dagre"
-import { groupBy } from "../../../core/alerts/group.ts"
+import { groupBy } from "../../../core/group.ts"
 import type { DependencyMap, MapEdge, MapNode } from "../../../core/map.ts"
 
 export const BOX = { width: 176, height: 48 } as const

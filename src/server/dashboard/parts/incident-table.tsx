@@ -1,5 +1,5 @@
-import { groupBy } from "../../../core/alerts/group.ts"
 import { isRemoved } from "../../../core/alerts/subject.ts"
+import { groupBy } from "../../../core/group.ts"
 import type { MessageState } from "../../../core/message.ts"
 import type { Plan } from "../../../core/plan/plan.ts"
 import { roughly } from "../../../core/time.ts"

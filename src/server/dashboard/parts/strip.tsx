@@ -1,5 +1,5 @@
-import { groupBy } from "../../../core/alerts/group.ts"
 import { spellMoment, type Zone } from "../../../core/calendar.ts"
+import { groupBy } from "../../../core/group.ts"
 import type { Counts } from "../../../core/job/run.ts"
 import { type Mark, type MarkKind, stripOf } from "../../../core/job/strip.ts"
 import type { JobPlan } from "../../../core/plan/job.ts"
