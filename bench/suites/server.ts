@@ -45,7 +45,7 @@ async function lateness(bench: Bench): Promise<Comparison[]> {
   const slotOf = (index: number): number => opens + (index % seconds) * SECOND
   const jobs = numbered(count, (index) => ({
     run: ["true"],
-    schedule: new Date(slotOf(index)).toISOString().replace(/T(.{8}).*/, " $1 UTC"),
+    schedule: new Date(slotOf(index)).toISOString().slice(11, 19),
   }))
   const project = await projectOf(bench, "punctual", { jobs })
   const { child } = await serve(bench, project)

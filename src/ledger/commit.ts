@@ -8,6 +8,7 @@ import type { NewMessage } from "../core/message.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import type { Plan } from "../core/plan/plan.ts"
 import type { Instant } from "../core/time.ts"
+import { GroupWriter } from "../host/group.ts"
 import type { Project } from "../project.ts"
 import type { Entry } from "../store/history.ts"
 import { queueMessages } from "../store/messages.ts"
@@ -95,7 +96,12 @@ export function commitAll(
   })
 }
 
+const writers = new WeakMap<Project, GroupWriter<Submission, Applied[]>>()
+
+/** The events of runs that go on side by side in one process share their commits. */
 export async function commit(project: Project, job: JobPlan, event: JobEvent): Promise<Applied> {
-  const [applied] = await commitAll(project, [{ job, event }])
-  return applied as Applied
+  const writer = writers.get(project) ?? new GroupWriter((group) => commitAll(project, group))
+  writers.set(project, writer)
+  const { written, index } = writer.add({ job, event })
+  return (await written)[index] as Applied
 }

@@ -9,6 +9,7 @@ import { removeQuietly } from "../host/files.ts"
 import { isStderrStdout, passThrough } from "../host/pass-through.ts"
 import { startCommand } from "../host/shell.ts"
 import { jobEnvironment } from "./job-environment.ts"
+import { takeSpareFifo } from "./spare-fifos.ts"
 import type { Step, StepContext } from "./step.ts"
 
 const LARGEST_REPORT_BYTES = 16 * 2 ** 20
@@ -25,11 +26,10 @@ interface Outlet {
 
 /** One pipe for both keeps their order exact, wherever they are going to the same place anyway. */
 function openOutlets(folder: string, role: Role, { job, relay }: StepContext): Outlet[] {
-  const outlet = (source: Outlet["source"], onward: number): Outlet => ({
-    source,
-    fifo: openFifo(join(folder, source)),
-    onward: relay && onward,
-  })
+  const outlet = (source: Outlet["source"], onward: number): Outlet => {
+    if (!relay) takeSpareFifo(folder, source)
+    return { source, fifo: openFifo(join(folder, source)), onward: relay && onward }
+  }
   if (role === "aside") return [outlet("stderr", 2)]
   const isMerged = !job.wake && (!relay || isStderrStdout())
   return isMerged ? [outlet("stdout", 1)] : [outlet("stdout", 1), outlet("stderr", 2)]

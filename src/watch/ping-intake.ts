@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from "node:timers/promises"
 import { succeeded } from "../core/ending.ts"
 import { explain } from "../core/errors.ts"
 import type { Applied } from "../core/job/event.ts"
@@ -7,6 +6,7 @@ import { finishOf, type PingReport, runEndedBy } from "../core/ping.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import type { Redact } from "../core/redaction.ts"
 import { shortened } from "../core/words.ts"
+import { GroupWriter } from "../host/group.ts"
 import { commitAll, type Submission } from "../ledger/commit.ts"
 import type { Project } from "../project.ts"
 import { type Ping, reportOf, startOf } from "../run/pinged.ts"
@@ -15,7 +15,6 @@ import type { Entry } from "../store/history.ts"
 import { pingNotes, unauditedPings } from "../store/pings.ts"
 import type { JobStanding } from "./after-run.ts"
 
-const MOST_IN_A_COMMIT = 1024
 const MOST_OPEN_RUNS = 100
 const LONGEST_NOTE = 10_000
 
@@ -76,35 +75,19 @@ function oldestStartsLost(job: JobPlan, { open = [] }: JobState): Submission[] {
     .map(({ start }) => ({ job, event: { kind: "lost", runId: start.id, reason } }))
 }
 
-/** Puts pings on disk. All that arrive while one group is being written go in the next, and share its one flush. */
+/** Puts pings on disk, in groups. */
 export class PingIntake {
-  /** The group that is still gathering. */
-  private open: { readonly pings: Ping[]; readonly written: Promise<void> } | undefined
-  private last: Promise<unknown> = Promise.resolve()
+  private readonly groups = new GroupWriter((pings: readonly Ping[]) => this.write(pings))
 
   constructor(private readonly options: IntakeOptions) {}
 
   /** Resolves once the ping is on disk. */
   take(ping: Ping): Promise<void> {
-    if (!this.open || this.open.pings.length >= MOST_IN_A_COMMIT) {
-      const pings: Ping[] = []
-      this.open = { pings, written: this.writeInTurn(pings, this.last) }
-      this.last = this.open.written.catch(() => {})
-    }
-    this.open.pings.push(ping)
-    return this.open.written
+    return this.groups.add(ping).written
   }
 
-  async idle(): Promise<void> {
-    await this.last
-  }
-
-  private async writeInTurn(pings: readonly Ping[], before: Promise<unknown>): Promise<void> {
-    await before
-    // Every request that is ready to be read joins this group.
-    await nextTurn()
-    if (this.open?.pings === pings) this.open = undefined
-    await this.write(pings)
+  idle(): Promise<void> {
+    return this.groups.idle()
   }
 
   private async write(pings: readonly Ping[]): Promise<void> {
