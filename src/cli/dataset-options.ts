@@ -50,6 +50,7 @@ const READING_FLAGS: readonly Flag[] = [
   ["--decimal <mark>", 'the decimal mark: "." or ","'],
   ["--sheet <name>", "a workbook's sheet"],
   ["--rows-at <path>", "the dotted path to the rows in a JSON document"],
+  ["--pages <all|first>", "which pages of a URL to read"],
   ["--encoding <name>", "the text's encoding (default: UTF-8)"],
   ["--pattern <regex>", "picks the lines of a log; named groups become columns"],
   ["--exclude <globs>", "files and folders to leave out", commaList],

@@ -286,3 +286,8 @@ test("local datasets are due every 5 minutes, and remote ones and their copies e
   wait(HOUR)
   expect(await due()).toEqual(["local", "remote", "copy"])
 })
+
+test("a dataset that only another machine can read is not looked at here", async () => {
+  const world = await shop({ it: { file: "/elsewhere/it.csv", host: "some-other-machine" } })
+  expect([await world.check("it"), await world.state("it")]).toEqual([[], undefined])
+})

@@ -1,8 +1,10 @@
 import type { DatasetState } from "../core/dataset-state.ts"
+import { isForHost } from "../core/job/due.ts"
 import { named } from "../core/names.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
 import type { Plan } from "../core/plan/plan.ts"
 import { type Duration, HOUR, type Instant, MINUTE } from "../core/time.ts"
+import { hostName } from "../host/machine.ts"
 import type { Project } from "../project.ts"
 import { neighboursOf, Observer } from "./observer.ts"
 import { reading } from "./reading.ts"
@@ -20,14 +22,14 @@ export function withNeighbours(plan: Plan, names: readonly string[]): DatasetPla
 
 /**
  * Looks at the datasets now, and at those that they mirror or refer to, and records what it finds.
- * One dataset's trouble becomes its own `unreadable`.
+ * One dataset's trouble becomes its own `unreadable`. Those of another `host` are left as that one found them.
  */
 export async function observeDatasets(
   project: Project,
   names: readonly string[],
   { signal }: { readonly signal?: AbortSignal } = {},
 ): Promise<void> {
-  const waiting = withNeighbours(project.plan, names)
+  const waiting = withNeighbours(project.plan, names).filter((dataset) => isForHost(dataset, hostName()))
   if (waiting.length === 0) return
   const states = await statesOf(project, waiting)
   const sightings: Sighting[] = []

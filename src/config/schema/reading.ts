@@ -49,5 +49,6 @@ export const readingFields = {
     .optional()
     .describe("A regular expression that picks lines of a log. Its named groups become columns."),
   exclude: list(text).optional().describe("Files and folders to leave out, as names or globs."),
+  pages: choice(["all", "first"]).optional().describe("Which pages of a url to read. Default: all."),
   headers: z.record(z.string(), text).optional().describe("HTTP headers to send to a url."),
 }

@@ -16,5 +16,7 @@ export interface ReadingOptions {
   readonly encoding?: string
   readonly pattern?: string
   readonly exclude?: readonly string[]
+  /** With `first`, the further pages of a reply are not wanted. */
+  readonly pages?: "all" | "first"
   readonly headers?: Readonly<Record<string, Template>>
 }

@@ -1,7 +1,7 @@
 import { StopgapError } from "../../core/errors.ts"
 import { own, suggestion } from "../../core/names.ts"
 import { listed, shortened } from "../../core/words.ts"
-import { isList, isObject, type Json, type JsonObject, stringifyExactly } from "./exact-json.ts"
+import { isList, isObject, type Json, type JsonObject, numberIn, stringifyExactly } from "./exact-json.ts"
 
 const DEEPEST_LIST = 4
 const USUAL_FOR_ROWS = /(^|\.)(data|items|results?|rows|records|values?|entries|issues|features|hits|nodes)$/i
@@ -16,6 +16,21 @@ const NEXT_PAGE = [
   "paging.next",
   "_links.next.href",
 ]
+const PAGING_PLACES = [
+  "",
+  "meta",
+  "meta.pagination",
+  "pagination",
+  "paging",
+  "page_info",
+  "pageInfo",
+  "response_metadata",
+]
+const HAS_MORE = /^(has_?more|has_?next(_?page)?|more)$/i
+const NEXT_TOKEN = /^(next|next_?(cursor|page|offset|(page_?)?token)|continuation_?token)$/i
+const TOTAL_ROWS = /^total_?(count|results|items|entries|records|size)$/i
+/** Beside one of these, a bare `total` counts rows. Without, it may as well be a sum of money. */
+const PAGE_SIZE = /^(limit|offset|page|per_?page|page_?size|start_?at|max_?results|skip)$/i
 /** All that an API's refusal is made of. */
 const COMPLAINT =
   /^(errors?|error_?\w+|message|detail|documentation_url|status|code|ok|success|data|title|type)$/i
@@ -104,4 +119,19 @@ export function rowsOf(document: Json, path: string | undefined, label: string):
 export function nextPageOf(document: Json): string | undefined {
   const links = NEXT_PAGE.map((path) => valueAt(document, path))
   return links.find((link): link is string => typeof link === "string" && /^(https?:\/)?\/|^\?/.test(link))
+}
+
+/** The field by which a page with no link to the next shows that there is one, after `rowsSoFar`. */
+export function signOfMore(document: Json, rowsSoFar: number): string | undefined {
+  const fields = PAGING_PLACES.map((path) => valueAt(document, path))
+    .filter(isObject)
+    .flatMap(Object.entries)
+  if (fields.some(([name, value]) => HAS_MORE.test(name) && value === false)) return undefined
+  const isPaged = fields.some(([name]) => PAGE_SIZE.test(name))
+  const showsMore = ([name, value]: [string, Json]): boolean => {
+    if (HAS_MORE.test(name)) return value === true
+    if (NEXT_TOKEN.test(name)) return Boolean(value) && numberIn(value) !== "0"
+    return (TOTAL_ROWS.test(name) || (isPaged && name === "total")) && Number(numberIn(value)) > rowsSoFar
+  }
+  return fields.find(showsMore)?.[0]
 }

@@ -11,7 +11,7 @@ import {
   stringifyExactly,
 } from "./exact-json.ts"
 import { CutOff, edgeOf, type Input, linesOf, textOf } from "./input.ts"
-import { nextPageOf, rowsOf } from "./json-rows.ts"
+import { nextPageOf, rowsOf, signOfMore } from "./json-rows.ts"
 import type { Reading } from "./reading.ts"
 import { Flattener } from "./records.ts"
 import { readRows } from "./table.ts"
@@ -101,7 +101,11 @@ async function readDocuments(input: Input, reading: Reading): Promise<void> {
   const rows = documents.flatMap((document) =>
     areRecords && isObject(document) ? [document] : rowsOf(document, rowsAt, input.label),
   )
-  reading.nextPage = areRecords ? undefined : nextPageOf(documents.at(-1) ?? null)
+  const page = areRecords ? null : (documents.at(-1) ?? null)
+  reading.pagedRows = (reading.pagedRows ?? 0) + rows.length
+  reading.nextPage = nextPageOf(page)
+  // A document that is its own one record has no pages, whatever its fields are called.
+  reading.signOfMore = rows[0] === page ? undefined : signOfMore(page, reading.pagedRows)
   await addRows(rows, input, reading)
 }
 

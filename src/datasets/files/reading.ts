@@ -13,4 +13,8 @@ export interface Reading {
   decimal?: DecimalMark
   /** The address of the next page, where the last document gave one. */
   nextPage?: string
+  /** The field by which the last document showed that there are more rows, as `has_more` does. */
+  signOfMore?: string
+  /** The rows of all documents so far. */
+  pagedRows?: number
 }

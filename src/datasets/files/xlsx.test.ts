@@ -86,3 +86,15 @@ test.each([["<html></html>"], [""], [workbook({ A: [["a"]] }).subarray(0, 200)]]
     await expect(readFile("a.xlsx", contents)).rejects.toThrow("is not a whole xlsx workbook")
   },
 )
+
+test("an error cell reads as the sheet shows it, not as empty", async () => {
+  const rows = [
+    ["item", "price"],
+    ["tea", stored("#N/A", ' t="e"')],
+    ["jam", stored("2")],
+  ]
+  expect((await readFile("a.xlsx", workbook({ Data: rows }))).records[0]).toEqual({
+    item: "tea",
+    price: "#N/A",
+  })
+})

@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises"
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate"
 import readWorkbook, { type CellValue } from "read-excel-file/node"
 import { type ColumnType, isSameName } from "../../core/column.ts"
 import { messageOf, StopgapError } from "../../core/errors.ts"
@@ -27,6 +28,7 @@ interface Sheet {
 
 /** A sheet stores 3.1 as 3.1000000000000001, and shows 15 digits. */
 const SHOWN_DIGITS = 15
+const ERROR_CELL = /(<(?:\w+:)?c [^<>]*?\b)t="e"/g
 
 function numberAsShown(stored: string): SheetNumber {
   const shown = /^-?\d+$/.test(stored) ? stored : Number(stored).toPrecision(SHOWN_DIGITS)
@@ -48,11 +50,24 @@ function cellText(value: Value): string {
   return value instanceof Date ? dateAsShown(value) : String(value ?? "")
 }
 
+/** The reader gives nothing for a cell that shows #N/A, as if it were empty. As a formula's text, it comes through. */
+function withErrorsAsText(workbook: Buffer): Buffer {
+  const parts = unzipSync(workbook, { filter: ({ name }) => /\.(xml|rels)$/.test(name) })
+  const mended = Object.entries(parts).flatMap(([name, bytes]) => {
+    const xml = name.includes("worksheets/") ? strFromU8(bytes) : ""
+    const asText = xml.replace(ERROR_CELL, '$1t="str"')
+    return asText === xml ? [] : [[name, strToU8(asText)]]
+  })
+  return mended.length
+    ? Buffer.from(zipSync({ ...parts, ...Object.fromEntries(mended) }, { level: 0 }))
+    : workbook
+}
+
 async function sheetsIn({ path, label }: Input): Promise<Sheet[]> {
   try {
     const workbook = await readFile(path)
     refuseIfHuge(workbook, label)
-    const sheets = await readWorkbook(workbook, { trim: false, parseNumber: numberAsShown })
+    const sheets = await readWorkbook(withErrorsAsText(workbook), { trim: false, parseNumber: numberAsShown })
     return sheets.map(({ sheet, data }) => ({
       name: sheet,
       values: data,

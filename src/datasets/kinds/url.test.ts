@@ -80,3 +80,28 @@ test.each([
   expect(error.message).toContain(cause)
   expect(error.message + error.next).not.toContain(SECRET)
 })
+
+test.each([
+  ['"has_more": true', "has_more"],
+  ['"response_metadata": {"next_cursor": "abc"}', "next_cursor"],
+  ['"nextPageToken": "abc"', "nextPageToken"],
+  ['"total": 30, "limit": 1', "total"],
+  ['"meta": {"total_count": 2}', "total_count"],
+])("a reply with %s and no link is not taken for all the rows", async (paging, field) => {
+  const { host } = await serve({ "/": [200, JSON_TYPE, `{"data": [{"id": 1}], ${paging}}`] })
+  await expect(read(`http://${host}/`)).rejects.toThrow(`shows by its ${field} that there are more rows`)
+  expect(ids(await read(`http://${host}/`, { pages: "first" }))).toEqual(["1"])
+})
+
+test.each([
+  '"has_more": false, "next_cursor": "abc"',
+  '"next_cursor": null',
+  '"total": 250',
+  '"total_count": 2',
+])("a last page with %s ends the rows", async (paging) => {
+  const { host } = await serve({
+    "/": [200, JSON_TYPE, '{"data": [{"id": 1}], "total_count": 2, "next": "/2"}'],
+    "/2": [200, JSON_TYPE, `{"data": [{"id": 2}], ${paging}}`],
+  })
+  expect(ids(await read(`http://${host}/`))).toEqual(["1", "2"])
+})

@@ -82,12 +82,20 @@ async function* pages(plan: DatasetPlan, context: Context, reading: Reading): As
     const label = `${page > 1 ? `Page ${page} of the` : "The"} reply of ${url.host}`
     const byType = MEDIA_TYPES.find(([type]) => type.test(reply.headers["content-type"] ?? ""))?.[1]
     reading.nextPage = undefined
+    reading.signOfMore = undefined
     yield {
       path: await spool(reply.body, label, context),
       label,
       format: byType ?? formatByName(url.pathname),
     }
+    if (plan.pages === "first") return
     const link: string | undefined = nextLink(reply.headers) ?? reading.nextPage
+    if (link === undefined && reading.signOfMore) {
+      throw new StopgapError(
+        `${label} shows by its ${reading.signOfMore} that there are more rows, but has no link to them.`,
+        "Ask for a larger page, fetch them all with a command, or set pages: first (--pages) if one is enough.",
+      )
+    }
     url = link === undefined ? undefined : pageAt(link, reply.url, first)
   }
 }
