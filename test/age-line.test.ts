@@ -56,6 +56,21 @@ test("a public dataset's age needs no token, and gives away nothing else", async
   expect(await answer("undated.json")).not.toMatch(/flour|milk|item/)
 })
 
+test("the Markdown line says which day it counted from", async () => {
+  const box = await shop()
+  expect((await box.stopgap("age", "groceries", "--format", "markdown")).stdout).toBe(
+    `${SENTENCE} (As of 16 Oct 2026.)\n`,
+  )
+  box.write("export", box.read("receipts.csv"))
+  const stale = await box.sh(
+    "stopgap age export --date bought_on --max-age 45d --format csv --format markdown",
+  )
+  expect(stale).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("**That is over its limit of 45d.**"),
+  })
+})
+
 test("status --html for one name holds nothing of the others", async () => {
   const box = await shop()
   expect((await box.stopgap("status", "groceries", "--html", "one.html")).code).toBe(0)
@@ -98,6 +113,14 @@ describe.skipIf(!browser.isInstalled)("in a browser", () => {
     await server.close()
     await page.clock.fastForward(MINUTE)
     await bothSay("Age unknown.")
+  })
+
+  test("the HTML line goes on counting with no server", async () => {
+    const box = await shop()
+    await box.sh("for name in groceries wages; do stopgap age $name --format html; done > page.html")
+    const page = await pageAt(pathToFileURL(box.path("page.html")).href, NOW + 7 * DAY)
+    await page.locator("stopgap-age[state=stale]", { hasText: "81 days ago" }).waitFor()
+    await page.locator("stopgap-age[state=fresh]", { hasText: "81 days ago" }).waitFor()
   })
 
   test("status --html is one file, which ages itself", async () => {
