@@ -7,6 +7,7 @@ export const runPath = (id: string): string => `/runs/${segment(id)}`
 /** Undefined for a kind of subject that has no page. */
 export function subjectPath(kind: string, name: string): string | undefined {
   if (kind === "job") return jobPath(name)
+  if (kind === "handover") return `/handovers#${segment(name)}`
   return kind === "dataset" ? datasetPath(name) : undefined
 }
 

@@ -1,6 +1,7 @@
 import type { Page } from "./page.ts"
 import { datasetPage } from "./pages/dataset.tsx"
 import { differencesPage } from "./pages/differences.tsx"
+import { handoversPage } from "./pages/handovers.tsx"
 import { incidentsPage } from "./pages/incidents.tsx"
 import { jobPage } from "./pages/job.tsx"
 import { mapPage } from "./pages/map.tsx"
@@ -17,6 +18,7 @@ export const PAGES: readonly Page[] = [
   mapPage,
   incidentsPage,
   outboxPage,
+  handoversPage,
   nodesPage,
   jobPage,
   runPage,

@@ -3,6 +3,7 @@ import { execFile } from "node:child_process"
 import { promisify } from "node:util"
 import { codeOf, StopgapError } from "../../../core/errors.ts"
 import { MINUTE } from "../../../core/time.ts"
+import type { Lookup } from "../../../handover/lookup.ts"
 import type { DiffReport } from "../../../measure/diff.ts"
 import type { RowsReport } from "../../../measure/rows.ts"
 import { outsideRunEnvironment } from "../../../outbox/environment.ts"
@@ -73,6 +74,10 @@ export function readRows(
   signal: AbortSignal,
 ): Promise<RowsReport> {
   return ask(setting, ["rows", "--json", ...flagsOf(query), dataset], signal)
+}
+
+export function readLookup(setting: Setting, id: string, signal: AbortSignal): Promise<Lookup> {
+  return ask(setting, ["lookup", "--json", "--", id], signal)
 }
 
 export function readDifferences(
