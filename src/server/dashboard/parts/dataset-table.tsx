@@ -1,4 +1,5 @@
 import { ageBasisOf, ageLine } from "../../../core/age-line.ts"
+import { isRetired } from "../../../core/handover/retired.ts"
 import type { DatasetPlan } from "../../../core/plan/dataset.ts"
 import { figure } from "../../../core/words.ts"
 import { rowsHistory } from "../../../measure/states.ts"
@@ -20,6 +21,7 @@ function CalmPill({ status: { observedAt, mirror } }: { status: DatasetStatus })
 }
 
 export function DatasetPills({ survey, status }: { survey: Survey; status: DatasetStatus }): JSX.Element {
+  if (isRetired(survey.plan, "dataset", status.name)) return <Pill tone="quiet">retired</Pill>
   const findings = findingsOn(survey, "dataset", status.name)
   return (
     <span class="pills">

@@ -1,3 +1,4 @@
+import { isRetired } from "../../../core/handover/retired.ts"
 import type { Run } from "../../../core/job/run.ts"
 import { type Mark, type MarkKind, markKindOf } from "../../../core/job/strip.ts"
 import type { JobPlan } from "../../../core/plan/job.ts"
@@ -27,6 +28,7 @@ export function OutcomePill({ run }: { run: Pick<Run, "outcome" | "counts"> }): 
 /** Its findings if it has any, or else what it last did. */
 export function JobPills({ survey, status }: { survey: Survey; status: JobStatus }): JSX.Element {
   const { name, activity, lastOutcome, lastCounts } = status
+  if (isRetired(survey.plan, "job", name)) return <Pill tone="quiet">retired</Pill>
   const findings = findingsOn(survey, "job", name)
   const calm = lastOutcome ? (
     <OutcomePill run={{ outcome: lastOutcome, counts: lastCounts }} />
