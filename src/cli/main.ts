@@ -24,4 +24,6 @@ async function main(args: readonly string[]): Promise<void> {
   }
 }
 
+// A library's deprecation warning is nothing that a user can act on, and cron would mail it on every run.
+process.noDeprecation = true
 void main(process.argv.slice(2))
