@@ -198,6 +198,19 @@ test("a sheet's numeric ids are 3 and not 3.0, and 3.10 typed as a number collid
   ])
 })
 
+test.each([
+  ["dataset: tracker", "dataset: trakcer", 'to.dataset names no dataset: "trakcer". Did you mean "tracker"?'],
+  [
+    "id: key",
+    "id: key, pattern: '(?<=task )(.+)'",
+    "to.pattern must not look ahead, look behind or refer back",
+  ],
+])("a mistake in the config is named with its line: %s as %s", async (right, wrong, message) => {
+  const { code, stderr } = await handoverBox({}, { to: TO.replace(right, wrong) }).stopgap("check")
+  expect(code).toBe(2)
+  expect(stderr).toContain(`stopgap.yaml:9: handovers.task-numbers.${message}`)
+})
+
 test("still-in-use names each reader and scheduled writer outside the old system", async () => {
   const box = handoverBox(
     {

@@ -93,6 +93,9 @@ describe("retire", () => {
     box.at("2026-06-03T12:00:00Z")
     const { started, findings } = await box.json("tick")
     expect(started).toEqual([])
+    expect((await box.stopgap("status")).stdout).toMatch(
+      /number +retired.*registry +retired.*task-numbers +Retired on 1 Jun 2026. tracker answers rightly for 5 of 5 ids./s,
+    )
     box.at("2026-06-03T12:20:00Z")
     const later = await box.json("tick")
     expect([...findings, ...later.findings].map(({ subject }) => subject)).toContain("other")

@@ -17,7 +17,7 @@ import { exportChecksum, pathOf } from "./old-files.ts"
 /** The frozen answer is ready, so a tracker that is slow or gone is not waited for long. */
 const PATIENCE: Duration = 10 * SECOND
 
-export interface Match extends Answer {
+interface Match extends Answer {
   readonly handover: string
   /** "1.1 is TRK-42: closed on 4 Mar 2026, by owner." */
   readonly sentence: string

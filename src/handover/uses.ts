@@ -1,6 +1,6 @@
 // Who touches which file or table around the config. It is read from schedules and code; nothing is run.
 import { basename, join } from "node:path"
-import { ARCHIVES } from "../core/handover/manifest.ts"
+import { ARCHIVE_FILES } from "../core/handover/manifest.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import type { Plan } from "../core/plan/plan.ts"
@@ -8,7 +8,6 @@ import type { Setting } from "../project.ts"
 import { Disk } from "../scan/disk.ts"
 import { languageOf } from "../scan/languages.ts"
 import type { FoundJob, Use } from "../scan/model.ts"
-import { isInside } from "../scan/paths.ts"
 import { scan } from "../scan/scan.ts"
 import { readUserCrontab, USER_CRONTAB } from "../scan/schedules/machine.ts"
 import { Trail } from "../scan/trail.ts"
@@ -71,7 +70,7 @@ export async function surroundingsOf(
   const data = Object.values(setting.plan.datasets).flatMap(
     (dataset) => (dataset.kind === "file" && pathOf(dataset, root)) || [],
   )
-  const isCode = ({ file }: Use): boolean => !isInside(join(root, ARCHIVES), file) && !data.includes(file)
+  const isCode = ({ file }: Use): boolean => basename(file) !== ARCHIVE_FILES.manifest && !data.includes(file)
   const isTelling = ({ mode, by, file }: Use): boolean =>
     mode !== "names" || by.kind === "job" || languageOf(file) !== undefined
   const uses = found.resources.flatMap(({ path, table, uses }) =>

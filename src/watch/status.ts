@@ -2,6 +2,8 @@ import { type Age, ageOf } from "../core/age.ts"
 import type { Finding } from "../core/finding.ts"
 import { attendanceOf, producerStanding, startsOf } from "../core/findings.ts"
 import { graphOf } from "../core/graph.ts"
+import { isRetired } from "../core/handover/retired.ts"
+import { type HandoverStatus, handoverStatus } from "../core/handover/status.ts"
 import { type Activity, activityOf, nextRunInWords } from "../core/job/activity.ts"
 import { currentPeriod, type PeriodState } from "../core/job/period.ts"
 import type { Counts, Outcome } from "../core/job/run.ts"
@@ -29,6 +31,7 @@ export interface JobStatus {
   readonly activity: Activity
   /** What a run would do if it started now, and why. */
   readonly nextRun: string
+  readonly retired: boolean
 }
 
 export interface DatasetStatus {
@@ -45,6 +48,7 @@ export interface DatasetStatus {
   } | null
   readonly producers: readonly string[]
   readonly readers: readonly string[]
+  readonly retired: boolean
 }
 
 export interface Status {
@@ -52,6 +56,7 @@ export interface Status {
   readonly lastSweepAt: string | null
   readonly jobs: readonly JobStatus[]
   readonly datasets: readonly DatasetStatus[]
+  readonly handovers: readonly HandoverStatus[]
   /** The `serve` processes that share a PostgreSQL store. */
   readonly nodes: readonly NodeStatus[]
   readonly findings: readonly (FindingView & { readonly withAges: string; readonly since: string | null })[]
@@ -80,6 +85,7 @@ export function jobStatus(survey: Survey, job: JobPlan): JobStatus {
       now,
     ),
     nextRun: nextRunInWords(job, state, now),
+    retired: isRetired(survey.plan, "job", job.name),
   }
 }
 
@@ -108,6 +114,7 @@ export function datasetStatus(survey: Survey, dataset: DatasetPlan): DatasetStat
     readers: graphOf(survey.plan)
       .readersOf({ kind: "dataset", name })
       .map((reader) => reader.name),
+    retired: isRetired(survey.plan, "dataset", name),
   }
 }
 
@@ -146,6 +153,9 @@ export function statusOf(survey: Survey, names: readonly string[] = []): Status 
     datasets: Object.values(plan.datasets)
       .filter(isWanted)
       .map((dataset) => datasetStatus(survey, dataset)),
+    handovers: Object.values(plan.handovers)
+      .filter(isWanted)
+      .map((handover) => handoverStatus(handover, survey.handovers?.get(handover.name))),
     nodes: survey.nodes,
     findings: findingsAbout(survey.findings, names).map((finding) => ({
       ...findingView(finding),

@@ -9,7 +9,14 @@ import { type Survey, survey } from "../../watch/survey.ts"
 import { runView } from "../../watch/views.ts"
 import { FINDINGS, inProject, withExamples, withJson, withProjectOptions } from "../command.ts"
 import { runLines } from "../render/runs.ts"
-import { datasetDetails, findingsSection, jobDetails, overview, section } from "../render/status.ts"
+import {
+  datasetDetails,
+  findingsSection,
+  handoversSection,
+  jobDetails,
+  overview,
+  section,
+} from "../render/status.ts"
 import { print, printJson } from "../render/terminal.ts"
 
 const RUNS_SHOWN = 5
@@ -27,6 +34,7 @@ async function details(
     ...status.jobs.flatMap((job) => jobDetails(job, zone, now)),
     ...section("Recent runs", runs.length > 0 ? runLines(runs, zone, "  ") : []),
     ...status.datasets.flatMap((dataset) => datasetDetails(dataset, zone, now)),
+    ...handoversSection(status),
   ]
 }
 
@@ -51,7 +59,7 @@ export default function define(command: Command): void {
     "stopgap status --html /var/www/status.html",
   )
     .description("show how everything stands, from the records; it reads no dataset")
-    .argument("[name]", "one job or dataset, in full")
+    .argument("[name]", "one job, dataset or handover, in full")
     .addOption(
       new Option("--html <file>", "write it as one page that needs no server, and ages itself").conflicts(
         "json",

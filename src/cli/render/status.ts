@@ -8,12 +8,14 @@ import { type Cell, table } from "./table.ts"
 import { paint } from "./terminal.ts"
 
 const INDENT = "  "
+const RETIRED: Cell = { text: "retired", tone: "quiet" }
 
 export function section(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ["", paint("strong", title), ...lines] : []
 }
 
-function standingCell({ activity, lastOutcome }: JobStatus): Cell {
+function standingCell({ activity, lastOutcome, retired }: JobStatus): Cell {
+  if (retired) return RETIRED
   if (activity.kind === "running") return outcomeCell("running")
   if (activity.kind === "not-started") return { text: "missed", tone: "bad" }
   return lastOutcome ? outcomeCell(lastOutcome) : { text: "–", tone: "quiet" }
@@ -79,6 +81,7 @@ function rowsCell({ rows, mirror, observedAt }: DatasetStatus): Cell {
 function datasetTable(datasets: readonly DatasetStatus[], now: Instant): string[] {
   const rows = datasets.map((dataset): Cell[] => {
     const { name, observedAt, age, mirror } = dataset
+    if (dataset.retired) return [name, "", RETIRED]
     const remarks = observedAt
       ? [age?.sentence, mirror?.state === "behind" && mirror.sentence]
       : ["`stopgap check` looks at it."]
@@ -101,6 +104,11 @@ export function datasetDetails(dataset: DatasetStatus, zone: Zone, now: Instant)
     ["Looked at", momentText(dataset.observedAt, zone, now)],
   ] as const
   return section(dataset.name, labelled(pairs, INDENT))
+}
+
+export function handoversSection({ handovers }: Status): string[] {
+  const rows = handovers.map(({ name, sentence }) => [name, sentence])
+  return section("Handovers", table(rows, { indent: INDENT }))
 }
 
 function nodeTable(nodes: Status["nodes"], now: Instant): string[] {
@@ -126,6 +134,7 @@ export function overview(status: Status): string[] {
     ...findingsSection(status),
     ...section("Jobs", jobTable(status.jobs, now)),
     ...section("Datasets", datasetTable(status.datasets, now)),
+    ...handoversSection(status),
     ...section("Nodes", nodeTable(status.nodes, now)),
   ]
 }

@@ -12,6 +12,9 @@ const USUALLY_CLOSED = [
   "duplicate",
 ]
 
+/** The pattern runs in DuckDB, whose regular expressions take linear time. */
+const BEYOND_RE2 = /(?<!\\)(\(\?<?[=!]|\\[1-9k])/
+
 const systemFields = {
   dataset: name.describe("The dataset that holds its records."),
   id: text.describe("The column with a record's id."),
@@ -38,6 +41,7 @@ const to = z
     ...systemFields,
     old_id: list(text).default([]).describe("The column, or columns, that name the old id. Default: id."),
     pattern: pattern
+      .refine((written) => !BEYOND_RE2.test(written), "must not look ahead, look behind or refer back")
       .optional()
       .describe("A regular expression whose first group is an old id within old_id."),
   })

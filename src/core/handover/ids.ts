@@ -53,10 +53,15 @@ export function nearestIds(typed: string, known: readonly string[]): string[] {
     NEAREST_SHOWN,
     (a, b) => a.far - b.far || naturally(a.id, b.id),
   )
+  let farthest = Number.POSITIVE_INFINITY
   for (const id of new Set(known)) {
     const other = bare(id)
+    if (Math.abs(other.length - wanted.length) >= farthest) continue
     // Of equally distant ids, those that start alike are the neighbours: 4.1 is nearer to 4.2 than 1.2 is.
-    nearest.add({ id, far: distance(wanted, other) + 1 / (2 + sharedStart(wanted, other)) })
+    const far = distance(wanted, other) + 1 / (2 + sharedStart(wanted, other))
+    if (far > farthest) continue
+    nearest.add({ id, far })
+    farthest = nearest.list()[NEAREST_SHOWN - 1]?.far ?? farthest
   }
   return nearest.list().map(({ id }) => id)
 }
