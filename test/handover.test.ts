@@ -5,8 +5,8 @@ import { handoverBox, REGISTRY, TO, TRACKER } from "./support/handover.ts"
 
 describe("check asks the new system about every old id", () => {
   test("and is silent when the same facts are only spelled another way", async () => {
-    const pagesOverlap = `${TRACKER}TRK-45,007,To Do,,\n`
-    expect(await handoverBox({ "tracker.csv": pagesOverlap }).stopgap("check")).toMatchObject({
+    const untidy = `${TRACKER.replace("1.9,", " 1.9 ,")}TRK-45,007,To Do,,\n`
+    expect(await handoverBox({ "tracker.csv": untidy }).stopgap("check")).toMatchObject({
       code: 0,
       stdout: "",
       stderr: "",

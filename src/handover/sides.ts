@@ -69,7 +69,9 @@ class Columns {
   /** Trimmed, and NULL when empty or absent. */
   text(name: string | undefined): string {
     if (!this.has(name)) return NOTHING
-    return `nullif(trim(${textsOf(this.table, [columnOf(this.table, name)])}), '')`
+    const [text] = textsOf(this.table, [columnOf(this.table, name)])
+    // Trimming every value would cost more than reading the file.
+    return `nullif(if(${text} LIKE ' %' OR ${text} LIKE '% ', trim(${text}), ${text}), '')`
   }
 
   /** A list's items, or a single value as a list of one. */
