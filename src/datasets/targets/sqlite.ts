@@ -13,6 +13,9 @@ import type { OpenTarget } from "./port.ts"
 import { TableTarget } from "./table.ts"
 
 const LONGEST_WAIT_FOR_LOCK = 30 * SECOND
+/** Without a write-ahead log, readers are shut out once the changes outgrow the cache. So it has 128 MiB. */
+const SETTINGS = `PRAGMA cache_size = -131072; PRAGMA temp_store = FILE; PRAGMA foreign_keys = ON;
+  PRAGMA synchronous = FULL`
 
 /** A number that floating point would change is kept as text. So are times and JSON, as is SQLite's custom. */
 const TYPES: Database["types"] = {
@@ -36,9 +39,9 @@ const FATES: Readonly<Record<string, ForeignKey["fate"]>> = {
   "SET DEFAULT": "changed",
 }
 
-/** Values are bound as text. A column with no type of its own would keep them so. */
+/** Values come as text. A column with no type of its own would keep them so. */
 function valueFor({ type, storage }: StagedColumn, index: number): string {
-  const cell = `?${index + 1}`
+  const cell = `(value ->> ${index})`
   if (type === "text") return cell
   if (storage === "bytes") return `unhex(${cell})`
   if (type === "boolean") return `CASE ${cell} WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE ${cell} END`
@@ -101,7 +104,7 @@ export const openTarget: OpenTarget = async (plan, context) => {
   const written = String(plan.table)
   const bare = tableOrQuery(plan, (part) => part).replace(/^main\./, "")
   const [name, columns] = await attempt(() => {
-    database.exec("PRAGMA temp_store = FILE; PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL")
+    database.exec(SETTINGS)
     const name = columnsIn(database, written).length ? written : bare
     return [name, columnsIn(database, name)] as const
   }).catch((error) => {
@@ -122,12 +125,12 @@ export const openTarget: OpenTarget = async (plan, context) => {
       differs: (fresh, held) => `(${fresh}) IS NOT (${held})`,
       lock: () => attempt(() => database.exec("BEGIN IMMEDIATE; PRAGMA defer_foreign_keys = ON")),
       foreignKeys: () => attempt(() => foreignKeysTo(database, name)),
+      // One JSON text is quicker than the driver's cells, and unlike them does not end at a NUL.
       load: (table, staged, rows) =>
         attempt(() => {
-          const insert = database.prepare(`INSERT INTO ${table} VALUES (${staged.map(valueFor)})`)
-          database.exec("BEGIN")
-          for (const row of rows) insert.run(...row)
-          database.exec("COMMIT")
+          database
+            .prepare(`INSERT INTO ${table} SELECT ${staged.map(valueFor)} FROM json_each(?)`)
+            .run(JSON.stringify(rows))
         }),
     },
     plan,
