@@ -27,7 +27,7 @@ describe.skipIf(!installed("git", "the demo"))("the demo", () => {
     expect(listing()).toEqual(before)
     const [story, open] = stdout.split("Open now")
     expect(story.match(/(?<=^ {4})\S+/gm)).toEqual([
-      ...["unproven", "diverged", "unscheduled"],
+      ...["unproven", "unproven", "broken-reference", "unproven", "ok", "diverged", "unscheduled"],
       ...["swollen", "stale", "ok", "missed"],
       ...["stale", "unsynced", "placeholder"],
       ...["delivered", "blocked", "missed", "ok"],

@@ -15,7 +15,7 @@ describe("a table that holds 69 of a vault's 110 runbooks", () => {
 
   test("is diverged and unscheduled, and diff names the 41", async () => {
     const box = await runbooks()
-    expect(await codesOf(box)).toEqual(["runbooks diverged", "runbooks unscheduled"])
+    expect(await codesOf(box, "runbooks")).toEqual(["runbooks diverged", "runbooks unscheduled"])
 
     const { stdout: table } = await box.stopgap("rows", "runbooks", "--limit", "100", "--json")
     const notes = readdirSync(box.path("vault"), { recursive: true }).map(String)
@@ -29,7 +29,7 @@ describe("a table that holds 69 of a vault's 110 runbooks", () => {
   test("is mended by the import and a schedule", async () => {
     const box = await runbooks()
     expect(await box.stopgap("run", "import-runbooks")).toMatchObject({ code: 0 })
-    expect(await codesOf(box)).toEqual(["runbooks unscheduled"])
+    expect(await codesOf(box, "runbooks")).toEqual(["runbooks unscheduled"])
     box.write("stopgap.yaml", box.read("stopgap.yaml").replace("# schedule", "schedule"))
     expect(await codesOf(box, "runbooks", "import-runbooks")).toEqual([])
   })

@@ -4,7 +4,16 @@ import { rmSync } from "node:fs"
 import { growVault } from "./notes.mjs"
 
 process.chdir(import.meta.dirname)
-rmSync("vault/services", { recursive: true, force: true })
+for (const made of [
+  ".stopgap",
+  "control.db",
+  "export",
+  "nas",
+  "vault/help",
+  "vault/incidents",
+  "vault/services",
+])
+  rmSync(made, { recursive: true, force: true })
 growVault("vault", 69)
 execFileSync(process.execPath, ["import.mjs"], { stdio: "inherit" })
 growVault("vault", 110)

@@ -7,6 +7,9 @@ import type { Story } from "./story.ts"
 
 type Tree = Readonly<Record<string, unknown>>
 
+/** The examples share one. It has this name because the poller's script reads it too. */
+export const ENV_FILE = "forum.env"
+
 const OWN_CONFIG: Tree = {
   project: "demo",
   notify: "phone",
@@ -41,7 +44,10 @@ export function layOut(dir: string, stories: readonly Story[]): void {
     for (const file of files) cpSync(join(source, file), join(dir, file), { recursive: true })
     return [parse(readFileSync(join(source, "stopgap.yaml"), "utf8")), { jobs, readers }]
   })
-  writeFileSync(join(dir, "stopgap.yaml"), stringify(configs.reduce(merged, OWN_CONFIG)))
+  writeFileSync(
+    join(dir, "stopgap.yaml"),
+    stringify({ ...configs.reduce(merged, OWN_CONFIG), env_file: ENV_FILE }),
+  )
 
   for (const folder of ["bin", "home", "node_modules"]) mkdirSync(join(dir, folder))
   symlinkSync(SELF[1], join(dir, "bin", "stopgap"))

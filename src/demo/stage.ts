@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs"
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
 import { type Day, dayOf, instantReaching } from "../core/calendar.ts"
@@ -17,6 +17,7 @@ import { deliverDue } from "../outbox/deliver.ts"
 import type { Project } from "../project.ts"
 import { runJob } from "../run/run-job.ts"
 import { afterRun } from "../watch/after-run.ts"
+import { ENV_FILE } from "./folder.ts"
 import type { Scene, Verdict } from "./story.ts"
 import type { Action, Timeline } from "./timeline.ts"
 
@@ -87,6 +88,15 @@ export class Stage {
   write(name: string, text: string): void {
     mkdirSync(dirname(this.path(name)), { recursive: true })
     writeFileSync(this.path(name), text)
+  }
+
+  /** In place of the example's own `env_file`. */
+  setVariable(name: string, value: string): void {
+    appendFileSync(this.path(ENV_FILE), `${name}=${value}\n`)
+  }
+
+  environment(): Environment {
+    return this.project.secrets.environment()
   }
 
   /** One of the example's own modules. */

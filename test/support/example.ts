@@ -6,7 +6,7 @@ import { sandbox } from "./sandbox.ts"
 
 /** What running an example in its own folder leaves there. */
 const LEFT_BEHIND =
-  /\/(\.stopgap|project|reports|remote\.git|state|wakes\.log|services|control\.db|prices\.csv|scans|filed|backups)$/
+  /\/(\.stopgap|project|reports|remote\.git|state|wakes\.log|services|checklists|help|incidents|export|nas|not-mounted|control\.db|prices\.csv|scans|filed|backups)$/
 
 /** A sandbox that holds a copy of an example, with the package installed beside it. */
 export function example(name: string) {

@@ -31,7 +31,7 @@ const HOURS_BETWEEN_POSTS = [9, 26, 14, 31, 5, 19, 23]
 async function startForum(stage: Stage): Promise<Forum> {
   const { url, server } = await stage.load<Modules>("service.mjs").startService(0, stage.timeline.clock)
   stage.afterwards(() => server.close().closeAllConnections())
-  stage.write("forum.env", `FORUM_URL=${url}\n`)
+  stage.setVariable("FORUM_URL", url)
   return stage.load<Modules>("client.mjs").forumAt(url)
 }
 
