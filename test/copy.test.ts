@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs"
-import { afterAll, beforeAll, describe, expect, test } from "vitest"
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest"
 import { copyConfig, copying, ordersCsv } from "./support/copies.ts"
 import { killedAt } from "./support/killing.ts"
 import { type PostgresServer, postgresPrograms, startPostgres } from "./support/postgres-server.ts"
@@ -26,6 +26,23 @@ test("a refused copy is unproven and is not synced, until it is accepted", async
   )
   expect((await box.stopgap("run", "publish")).code).toBe(0)
   expect(await box.stopgap("check")).toMatchObject({ code: 0, stdout: "" })
+})
+
+test("a copy that times out or is interrupted publishes nothing, and clears up", async () => {
+  const source = { command: "cat in.csv; if [ -e slow ]; then touch reading; sleep 60; fi", format: "csv" }
+  const target = { file: "out/orders.csv", mirrors: undefined }
+  const box = sandbox({ "in.csv": ordersCsv(2), "tmp/kept": "", "stopgap.yaml": copyConfig(source, target) })
+  const start = () => box.start(["run", "publish"], { env: { TMPDIR: box.path("tmp") } })
+  await start().ended
+  box.write("in.csv", ordersCsv(3))
+  box.write("slow", "")
+  const { child, ended } = start()
+  await vi.waitFor(() => box.read("reading"), 30_000)
+  child.kill("SIGTERM")
+  expect((await ended).signal).toBe("SIGTERM")
+  box.write("stopgap.yaml", copyConfig(source, target, { timeout: "1s" }))
+  expect((await start().ended).code).toBe(124)
+  expect([box.read("out/orders.csv"), readdirSync(box.path("tmp"))]).toEqual([ordersCsv(2), ["kept"]])
 })
 
 describe("rows --format", () => {

@@ -35,7 +35,7 @@ class FarSide {
         if (request.kind === "ask")
           return answer(request, this.sides, context).finally(() => this.calls.delete(request.id))
         if (request.kind === "list") call.parts = listing(request, this.sides, context)
-        return (await call.parts?.next())?.value
+        return (await call.parts?.next())?.value ?? null
       },
     )
   }

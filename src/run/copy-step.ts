@@ -4,7 +4,7 @@ import type { JobPlan } from "../core/plan/job.ts"
 import { asSentence, counted, figure, listed } from "../core/words.ts"
 import { copyDataset, type Published } from "../measure/copy/copy.ts"
 import { functionStep } from "./function-step.ts"
-import type { Step } from "./step.ts"
+import type { Step, StepContext } from "./step.ts"
 
 type Copy = NonNullable<JobPlan["copy"]>
 
@@ -36,10 +36,21 @@ function publishedLines(
   ]
 }
 
+async function work(copy: Copy, { project, job, signal, confirmHold, report }: StepContext): Promise<void> {
+  const result = await copyDataset(project, { ...copy, signal, confirm: confirmHold })
+  const lines = "counts" in result ? publishedLines(result, job, copy) : refusalLines(result, job)
+  for (const line of lines) report(line)
+}
+
 export function copyStep(copy: Copy): Step {
-  return functionStep(async ({ project, job, signal, confirmHold, report }) => {
-    const result = await copyDataset(project, { ...copy, signal, confirm: confirmHold })
-    for (const line of "counts" in result ? publishedLines(result, job, copy) : refusalLines(result, job))
-      report(line)
-  })
+  return async (context) => {
+    let working: Promise<void> | undefined
+    const ending = await functionStep((own) => {
+      working = work(copy, own)
+      return working
+    })(context)
+    // One that was stopped still has its locks and its staged rows to give up.
+    await working?.catch(() => {})
+    return ending
+  }
 }

@@ -45,12 +45,14 @@ export async function takeSnapshot(
   return { ...snapshot, from }
 }
 
-export function rowsOf(
-  { engine, from }: Relation,
+export async function* rowsOf(
+  { engine, from }: Snapshot,
   columns: readonly Column[],
   signal: AbortSignal,
 ): AsyncIterable<readonly Row[]> {
-  return engine.stream(`SELECT ${columns.map(({ sql }) => sql).join(", ") || "NULL"} FROM ${from}`, signal)
+  // One JSON text a row crosses into JavaScript several times faster than its cells would.
+  const sql = `SELECT json_array(${columns.map((column) => column.sql)})::VARCHAR FROM ${from}`
+  for await (const batch of engine.stream(sql, signal)) yield JSON.parse(`[${batch}]`)
 }
 
 export async function countOf(
