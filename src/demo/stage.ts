@@ -117,7 +117,9 @@ export class Stage {
     const project = { ...this.project, secrets: { ...secrets, environment } }
     const result = await runJob(project, named("job", plan.jobs, job), { origin: originHere(trigger) })
     await afterRun(project, result, deliverDue)
-    return { code: result.run?.outcome ?? "", sentence: asSentence(result.run?.reason ?? "") }
+    const { outcome = "", reason = "" } = result.run ?? {}
+    const startsWithName = Object.keys(plan.datasets).some((name) => reason.startsWith(`${name} `))
+    return { code: outcome, sentence: startsWithName ? `${reason}.` : asSentence(reason) }
   }
 
   retire(handover: string, by: string): Promise<RetireReport> {

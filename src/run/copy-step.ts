@@ -51,6 +51,7 @@ export function copyStep(copy: Copy): Step {
     })(context)
     // One that was stopped still has its locks and its staged rows to give up.
     await working?.catch(() => {})
-    return ending
+    // The cause becomes part of a sentence, which has its own full stop.
+    return ending.kind === "threw" ? { ...ending, cause: ending.cause.replace(/\.$/, "") } : ending
   }
 }

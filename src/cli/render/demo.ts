@@ -9,7 +9,7 @@ const TONES: Readonly<Record<string, Tone>> = {
   retired: "good",
   closed: "good",
 }
-const CODE_WIDTH = "unscheduled".length
+const CODE_WIDTH = "broken-reference".length
 
 function sceneLines({ happening, verdicts }: Scene): string[] {
   const rows = verdicts.map(({ code, sentence }) => [

@@ -13,8 +13,8 @@ import type { OpenTarget } from "./port.ts"
 import { TableTarget } from "./table.ts"
 
 const LONGEST_WAIT_FOR_LOCK = 30 * SECOND
-/** Without a write-ahead log, readers are shut out once the changes outgrow the cache. So it has 128 MiB. */
-const SETTINGS = `PRAGMA cache_size = -131072; PRAGMA temp_store = FILE; PRAGMA foreign_keys = ON;
+/** Without a write-ahead log, readers are shut out once the changes outgrow the cache. So it has 64 MiB. */
+const SETTINGS = `PRAGMA cache_size = -65536; PRAGMA temp_store = FILE; PRAGMA foreign_keys = ON;
   PRAGMA synchronous = FULL`
 
 /** A number that floating point would change is kept as text. So are times and JSON, as is SQLite's custom. */

@@ -399,7 +399,7 @@ test.each([
   ],
   [{ file: "out/*.csv" }, "Cannot copy into target, which has a glob."],
   [{ file: "orders.xlsx" }, "orders.xlsx as xlsx."],
-  [{ sqlite: "in.csv", table: "orders" }, "in.csv: file is not a database."],
+  [{ sqlite: "in.csv", table: "orders" }, "in.csv: file is not a database"],
   [{ sqlite: "shop.db", table: "orders", key: [] }, "target has no key"],
 ])("a target that cannot be written is named: %j", async (target, message) => {
   const world = await copying({ ...CSV, key: [] }, target, { "in.csv": ordersCsv(1) })
