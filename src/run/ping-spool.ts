@@ -25,7 +25,7 @@ const MOST_SPOOLED = 1000
 const REQUEST_TIMEOUT: Duration = 30 * SECOND
 
 /** The server has read the ping and will never take it. */
-export class PingRefused extends StopgapError {}
+class PingRefused extends StopgapError {}
 
 export async function sendPing(
   { clock }: Place,

@@ -19,7 +19,7 @@ export type NodeApp = { Bindings: HttpBindings }
 
 const LOGIN_LASTS = 90 * DAY
 
-export function isLoopback(host: string): boolean {
+function isLoopback(host: string): boolean {
   return /^((.+\.)?localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host)
 }
 
