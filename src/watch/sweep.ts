@@ -12,7 +12,7 @@ import { requestHttp } from "../host/http.ts"
 import { hostName } from "../host/machine.ts"
 import { notify } from "../ledger/alerts/notify.ts"
 import { datasetsDue } from "../measure/observe.ts"
-import { datasetStates } from "../measure/states.ts"
+import { datasetStates, pruneDatasetHistory } from "../measure/states.ts"
 import { pruneMessages } from "../outbox/manage.ts"
 import type { Project } from "../project.ts"
 import { outboxBacklog } from "../store/backlog.ts"
@@ -83,5 +83,6 @@ export async function pruneIfDue(
     while (!signal?.aborted && (await pruneRuns(store, job, now - plan.retention)))
   }
   await pingNotes.prune(store, now - plan.retention)
+  await pruneDatasetHistory(project)
   await pruneMessages(project)
 }

@@ -2,6 +2,7 @@ import { once } from "node:events"
 import { type Command, Option } from "commander"
 import { type Duration, SECOND, spellDuration } from "../../core/time.ts"
 import { counted, listed } from "../../core/words.ts"
+import { releaseMemoryWhenQuiet } from "../../server/memory.ts"
 import type { RunningServer } from "../../server/server.ts"
 import { durationArgument, openOptions, withExamples, withProjectOptions } from "../command.ts"
 import { labelled } from "../render/runs.ts"
@@ -33,6 +34,7 @@ async function serve(command: Command, options: Options): Promise<void> {
   const { port, host, url } = options
   const server = await startServer({ ...openOptions(command), port, host, url, warn })
   process.on("SIGHUP", () => void server.reload())
+  releaseMemoryWhenQuiet()
   print(greeting(server, options))
   if (!stop.aborted) await once(stop, "abort")
   const hurry = stopSignal()
