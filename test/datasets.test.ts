@@ -129,7 +129,7 @@ Compared item and price, by id.
     )
     expect(stdout).toContain("2 more are not shown")
     expect(box.read("all.csv")).toBe(
-      "kind,key,rows_in_a,rows_in_b,column,a,b\nmissing,2,1,0,,,\nchanged,3,1,1,item,'=oil,oil \nchanged,3,1,1,price,-7,7\n",
+      `kind,key,rows_in_a,rows_in_b,column,a,b\nmissing,2,1,0,,,\nchanged,3,1,1,item,'=oil,"oil "\nchanged,3,1,1,price,-7,7\n`,
     )
   })
 

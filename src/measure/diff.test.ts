@@ -137,6 +137,11 @@ test("a ragged line deep in a large file is named, and the rest compared", async
   })
 })
 
+test("a guarded formula at the end of a large file is read as it was", async () => {
+  const lines = `id,v\n${Array.from({ length: 60_000 }, (_, id) => `${id},O'Brien\n`).join("")}`
+  expect((await diff([`${lines}60000,=1+1\n`, `${lines}60000,'=1+1\n`])).samples).toEqual([])
+})
+
 test("the counts agree with a plain comparison of any two tables", async () => {
   const box = sandbox()
   const rows = fc.array(fc.tuple(fc.option(fc.nat(9)), fc.constantFrom("a", "b", null)), { maxLength: 12 })

@@ -1,4 +1,5 @@
 import { createReadStream, statSync } from "node:fs"
+import { open } from "node:fs/promises"
 import { FORMULA_START, PLAIN_NUMBER } from "../../core/csv.ts"
 import { literal } from "../sql.ts"
 import type { Collector } from "./collector.ts"
@@ -12,6 +13,7 @@ interface Footer {
   readonly bytes: number
 }
 
+const APOSTROPHE = 0x27
 const TAIL_BYTES = 64 * 1024
 
 function startsRegularly({ delimiter, isPadded, layout, head }: Shape): boolean {
@@ -59,6 +61,26 @@ function unguardedSql(cell: string): string {
     substr(${cell}, 2), ${cell}) ELSE ${cell} END`
 }
 
+/** One pass over the bytes costs a tenth of asking each cell, in every scan. */
+async function mayHoldGuards(path: string, signal: AbortSignal): Promise<boolean> {
+  const formula = new RegExp(`^${FORMULA_START}`)
+  const file = await open(path)
+  try {
+    const buffer = Buffer.allocUnsafe(2 ** 22)
+    // Each read begins with the last byte of the one before, so that an apostrophe is seen with what follows it.
+    for (let position = 0; ; position += buffer.length - 1) {
+      signal.throwIfAborted()
+      const bytes = buffer.subarray(0, (await file.read(buffer, 0, buffer.length, position)).bytesRead)
+      for (let at = bytes.indexOf(APOSTROPHE); at >= 0; at = bytes.indexOf(APOSTROPHE, at + 1)) {
+        if (formula.test(bytes.toString("latin1", at + 1, at + 2))) return true
+      }
+      if (bytes.length < buffer.length) return false
+    }
+  } finally {
+    await file.close()
+  }
+}
+
 /**
  * Leaves a file to DuckDB, unseen, if both its ends are regular, and says whether it did.
  * Whatever is irregular in between makes the query fail, and the file is then read again with care.
@@ -76,6 +98,7 @@ export async function readIfRegular(input: Input, shape: Shape, collector: Colle
   }
   for (const row of footer.rows) collector.warn(leftOut(`The end of ${input.label}`, row))
   const names = distinctNames(shape.layout.names)
+  const isGuarded = await mayHoldGuards(path, collector.context.signal)
   await collector.addRelation(
     {
       engine: await collector.context.duckdb(),
@@ -83,7 +106,7 @@ export async function readIfRegular(input: Input, shape: Shape, collector: Colle
       columns: names.map((name, index) => ({
         name,
         type: "untyped",
-        sql: unguardedSql(`c${index}`),
+        sql: isGuarded ? unguardedSql(`c${index}`) : `c${index}`,
         native: "VARCHAR",
       })),
     },
