@@ -7,6 +7,7 @@ import { runSqlite, settingWith } from "../../test/support/datasets.ts"
 import { httpServer } from "../../test/support/http-server.ts"
 import { mariadbPrograms, startMariadb } from "../../test/support/mariadb-server.ts"
 import { postgresPrograms, startPostgres } from "../../test/support/postgres-server.ts"
+import { sshdProgram, startSshd } from "../../test/support/sshd.ts"
 import { measureAge } from "../measure/age.ts"
 import { diffDatasets } from "../measure/diff.ts"
 import { pageOfRows } from "../measure/rows.ts"
@@ -56,6 +57,8 @@ const DAMAGED = [
 
 const dir = mkdtempSync(join(tmpdir(), "stopgap-kinds-"))
 const programs = { postgres: postgresPrograms("the postgres kind"), mysql: mariadbPrograms("the mysql kind") }
+const sshd = sshdProgram("the kinds via ssh")
+Object.assign(programs, { far_sqlite: sshd, far_postgres: programs.postgres && sshd })
 const servers = {}
 
 const isNumber = (at: number) => ["id", "amount", "ratio"].includes(COLUMNS[at])
@@ -127,6 +130,13 @@ const KINDS = {
       INSERT INTO ${name} VALUES ${sqlRows(rows, quote)}`)
     return { mysql: servers.mysql.url, query: `SELECT * FROM ${name}; -- all of them` }
   },
+  // One that has to move its rows to hash them, and one that hashes them where they are.
+  far_sqlite: (name, rows) => ({
+    ...KINDS.sqlite(name, rows),
+    sqlite: join(dir, "shop.db"),
+    via: servers.ssh.via,
+  }),
+  far_postgres: async (name, rows) => ({ ...(await KINDS.postgres(name, rows)), via: servers.ssh.via }),
 }
 
 const kinds = Object.keys(KINDS).filter((kind) => !(kind in programs) || programs[kind])
@@ -137,6 +147,7 @@ beforeAll(async () => {
   const odd = { TimeZone: "Asia/Tokyo", DateStyle: "German", extra_float_digits: "0" }
   if (programs.postgres) servers.postgres = await startPostgres(programs.postgres, odd)
   if (programs.mysql) servers.mysql = await startMariadb(programs.mysql)
+  if (sshd) servers.ssh = await startSshd(sshd)
   await servers.mysql?.run("SET GLOBAL time_zone = '+09:00'")
   for (const kind of kinds) {
     for (const [name, rows] of Object.entries({ orders: ORDERS, damaged: DAMAGED })) {
@@ -231,7 +242,7 @@ describe.each(kinds)("%s", (kind) => {
 
   test("names a column that it lacks", async () => {
     await expect(age({ date: "dya" })).rejects.toMatchObject({
-      message: `${name} has no column "dya".`,
+      message: expect.stringContaining(`${name} has no column "dya".`),
       next: 'Did you mean "day"?',
     })
   })
