@@ -1,5 +1,4 @@
 // Brings both systems into DuckDB in one shape, whatever their kinds and columns.
-import { findColumn } from "../core/column.ts"
 import { StopgapError } from "../core/errors.ts"
 import type { Dating } from "../core/handover/facts.ts"
 import { named } from "../core/names.ts"
@@ -12,10 +11,10 @@ import { dateOptionsOf } from "../datasets/dates.ts"
 import { withDatasets } from "../datasets/open.ts"
 import type { Context } from "../datasets/port.ts"
 import { literal } from "../datasets/sql.ts"
-import { absentColumn, columnOf, inDuckDb, select, type Table, textsOf } from "../datasets/table.ts"
 import { doubtsOf } from "../measure/look.ts"
 import { type Reading, step, timeoutOf } from "../measure/reading.ts"
 import type { Archive } from "./archive.ts"
+import { Columns, NOTHING } from "./columns.ts"
 
 /**
  * A table of text with the columns `old_id`, `state` (open or closed), `closedOn` and `closedBy`,
@@ -31,59 +30,6 @@ export interface Side {
 export interface Sides {
   readonly old: Side
   readonly new: Side
-}
-
-const NOTHING = "NULL::VARCHAR"
-
-/** The named columns of a dataset, in DuckDB. */
-class Columns {
-  private constructor(
-    private readonly table: Table,
-    private readonly names: readonly string[],
-  ) {}
-
-  static async of(dataset: Dataset, names: readonly string[], context: Context): Promise<Columns> {
-    const { columns, plan, table } = dataset
-    const wanted = [...new Set(names.flatMap((name) => findColumn(columns, name) ?? []))]
-    const all = columns.map(({ name }) => name)
-    if (table && wanted.length > 0) return new Columns(await inDuckDb(table, context, wanted), all)
-    const batches = wanted.length ? dataset.rows({ columns: wanted.map(({ name }) => name) }) : []
-    const loaded = await (await context.duckdb()).load({ columns: wanted, batches }, context.signal)
-    return new Columns({ ...loaded, name: plan.name, tests: [] }, all)
-  }
-
-  has(name: string | undefined): name is string {
-    return name !== undefined && findColumn(this.table.columns, name) !== undefined
-  }
-
-  /** Throws for a column that is not there, unless there are no columns at all, as in `[]`. */
-  need(...names: readonly (string | undefined)[]): void {
-    const all = { ...this.table, columns: this.names.map(absentColumn) }
-    for (const name of names) if (name !== undefined && this.names.length > 0) columnOf(all, name)
-  }
-
-  isList(name: string): boolean {
-    return findColumn(this.table.columns, name)?.type === "list"
-  }
-
-  /** Trimmed, and NULL when empty or absent. */
-  text(name: string | undefined): string {
-    if (!this.has(name)) return NOTHING
-    const [text] = textsOf(this.table, [columnOf(this.table, name)])
-    // Trimming every value would cost more than reading the file.
-    return `nullif(if(${text} LIKE ' %' OR ${text} LIKE '% ', trim(${text}), ${text}), '')`
-  }
-
-  /** A list's items, or a single value as a list of one. */
-  items(name: string): string {
-    const text = this.text(name)
-    if (!this.isList(name)) return `[${text}]`
-    return `CASE WHEN starts_with(${text}, '[') AND json_valid(${text}) THEN json_extract_string(${text}, '$[*]') ELSE [${text}] END`
-  }
-
-  select(values: readonly string[]): string {
-    return select(this.table, values)
-  }
 }
 
 /** Copies what `query` selects from a dataset into a table, so that all later questions get one and the same answer. */
