@@ -82,6 +82,16 @@ describe("map --without", () => {
     ])
   })
 
+  test("what a job makes from old data does not go stale before that data does", async () => {
+    const box = await shop()
+    box.write(
+      "stopgap.yaml",
+      box.read("stopgap.yaml").replace("file: prices.csv", "file: prices.csv, max_age: 1h"),
+    )
+    expect(box.read("stopgap.yaml")).toContain("max_age: 1h")
+    expect(lossesOf(await box.json("map", "--without", BUYER))).toContain("prices stale 03-07T00:00")
+  })
+
   test("a job: also stops those that come after it", async () => {
     const { stdout } = await (await shop()).stopgap("map", "--without", "import")
     expect(stdout).toMatch(/publish +job +stops +6 Mar 2026 06:00/)

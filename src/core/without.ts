@@ -51,7 +51,11 @@ function lossesFrom(world: World, stopped: readonly JobPlan[], now: Instant): Lo
         cause.kind === "job" &&
         graph.producersOf(node.name).some((job) => !lossOf(job.name) && isScheduled(plan, job))
       const limit = expiry(named("dataset", plan.datasets, node.name), world.datasets.get(node.name), now)
-      return isKeptUp ? undefined : { ...following, effect: "stale", ...limit }
+      // A job on old data goes on writing, so what it writes cannot fall behind before what it reads has.
+      const isHeldUp = cause.effect === "starved" && (cause.at ?? 0) > (limit?.at ?? 0)
+      return isKeptUp
+        ? undefined
+        : { ...following, effect: "stale", ...limit, ...(isHeldUp && { at: cause.at }) }
     }
     if (cause.kind === "dataset") return { ...following, effect: "starved" }
     const { after, schedule, expected } = named("job", plan.jobs, node.name)
