@@ -71,7 +71,11 @@ describe("the draft", () => {
     })
     const { findings } = await box.json("check")
     expect(findings.map(({ code, subject }) => `${code} ${subject}`)).toEqual(
-      expect.arrayContaining(["no-producer readings-2", "unscheduled daily", "single-person update-offsets"]),
+      expect.arrayContaining([
+        "no-producer readings.log",
+        "unscheduled daily",
+        "single-person update-offsets",
+      ]),
     )
   })
 
@@ -82,6 +86,7 @@ describe("the draft", () => {
     })
     await box.stopgap("init", ".")
     expect(configOf(box).jobs.a).toEqual({ expected: "daily", grace: "6h10m" })
+    expect(box.read("stopgap.yaml")).toContain(`run a --config ${box.path("stopgap.yaml")} --\n`)
   })
 
   test("is valid when nothing was found", async () => {
@@ -117,6 +122,25 @@ describe("--apply and --undo", () => {
     await box.stopgap("init", "--undo")
     expect(box.read("spool")).toBe(before)
     expect((await box.stopgap("init", "--undo")).stdout).toContain("nothing to undo")
+  })
+
+  test("add the line that notices a missed run, once, and take it away again", async () => {
+    const box = machine(() => "0 13 * * * date\n")
+    expect((await box.stopgap("init", "--apply")).stdout).toMatch(/^\+\* \* \* \* \* .* tick --config /m)
+    await box.stopgap("init", "--apply")
+    const [, sweep, ...rest] = box.read("spool").split("\n")
+    expect(rest).toEqual([""])
+
+    const runSweep = () => box.sh(sweep.replace("* * * * * ", ""), { cwd: "/" })
+    await runSweep()
+    box.at("2026-03-05T13:00:30Z")
+    await runSweep()
+    box.at("2026-03-05T13:11:00Z")
+    expect(await runSweep()).toMatchObject({ code: 0, stdout: "" })
+    expect((await box.json("status")).findings).toMatchObject([{ code: "missed", subject: "date" }])
+
+    await box.stopgap("init", "--undo")
+    expect(box.read("spool")).toBe("0 13 * * * date\n")
   })
 
   test("keep what was added in between, and a file's mode", async () => {

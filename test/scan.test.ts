@@ -27,6 +27,21 @@ test("scan --crontab reads only that file, against the working directory", async
   expect(findings).toEqual([])
 })
 
+test("a crontab by itself is this machine's: its scripts can be missed, and readers are sought beside them", async () => {
+  const box = sandbox({
+    "../office/export.sh": 'date > "$(dirname "$0")/orders.csv"',
+    "../office/index.html": '<script>fetch("orders.csv")</script>',
+    gone: "0 7 * * * /opt/shop/bin/run.sh\n",
+  })
+  box.write("jobs", `0 6 * * * sh ${box.path("../office/export.sh")}\n`)
+  expect((await box.json("scan", "--crontab", "jobs")).datasets).toMatchObject([
+    { readers: [{ file: box.path("../office/index.html") }] },
+  ])
+  expect((await box.json("scan", "--crontab", "gone")).findings).toMatchObject([
+    { code: "missing-command", subject: "shop" },
+  ])
+})
+
 test("a template, a binary, a loop and an unreadable file are named, and the scan goes on", async () => {
   const box = sandbox({
     ...station,

@@ -1,4 +1,4 @@
-import { dirname } from "node:path"
+import { basename, dirname } from "node:path"
 import { dayOf, spellDay } from "../core/calendar.ts"
 import { spellRhythm } from "../core/habit.ts"
 import { DAY, type Instant } from "../core/time.ts"
@@ -18,7 +18,7 @@ import {
   usesOf,
 } from "./model.ts"
 import { isDataFile, isPlumbing, isVague, shown, shownPlace } from "./paths.ts"
-import { keeperOf, lastCommitAt } from "./people.ts"
+import { changesOf, keeperOf, lastCommitAt } from "./people.ts"
 import type { Supplies } from "./producers.ts"
 
 /** GitHub turns off the schedules of a public repository after 60 days without activity. */
@@ -52,17 +52,21 @@ function isOutput({ path = "", table }: Resource): boolean {
 }
 
 function secondReader(root: string | undefined, resource: Resource): Flaw | undefined {
-  const writer = usesOf(resource, "writes").find(({ by }) => by.kind === "job")
+  const writes = usesOf(resource, "writes")
+  const writer = writes.find(({ by }) => by.kind === "job")
+  // A writer that reads its own output back depends on nobody.
+  const outsiders = usesOf(resource, "reads").filter(
+    ({ by, file }) => !writes.some((write) => write.by.name === by.name || write.file === file),
+  )
+  // A module that two jobs share is one reader, and so is a page with its built or saved copy.
   const readers = distinct(
-    distinct(usesOf(resource, "reads"), ({ by }) => by.name),
-    ({ file }) => file,
+    distinct(outsiders, ({ by }) => by.name),
+    ({ file, line }) => `${basename(file)}:${line}`,
   )
-  const outsider = readers.findLast(
-    ({ file }) => !usesOf(resource, "writes").some((write) => write.file === file),
-  )
-  if (!writer || !outsider || readers.length < 2 || !isOutput(resource)) return undefined
+  const [, second] = readers
+  if (!writer || !second || !isOutput(resource)) return undefined
   return {
-    ...placeOf(outsider),
+    ...placeOf(second),
     code: "second-reader",
     sentence: `${writer.by.name} writes it, and it has ${readers.length} readers: ${spellUses(root, readers)}.`,
     next: "It is an interface now. Declare it as a dataset, so that each run leaves a trace.",
@@ -85,22 +89,18 @@ async function unwritten(
   resource: Resource,
   read: Place,
   readers: string,
-  mayAge: boolean,
+  supplies: Supplies,
 ): Promise<Verdict> {
-  const keeper = await keeperOf(resource)
+  const changes = await changesOf(resource)
+  const keeper = await keeperOf(resource, changes)
   if (keeper === "others") return {}
   if (keeper) {
     const sentence = `No job writes it: ${keptBy(keeper)}. It is read by ${readers}.`
     const next = "Declare the step with by: and expected:, and name a stand_in."
     return { keeper, flaw: { ...read, code: "single-person", sentence, next } }
   }
-  if (!mayAge)
-    return {
-      doubt: {
-        ...read,
-        sentence: `Nothing writes ${resource.name}, but it holds no date, and may be constants.`,
-      },
-    }
+  if (!supplies.mayAge(resource, changes))
+    return { doubt: { ...read, sentence: `Nothing writes ${resource.name}, but it may hold constants.` } }
   const sentence = `It is read by ${readers}, but nothing that was scanned writes it.`
   const next = "Give it a producer, point the reader elsewhere, or declare it external."
   return { flaw: { ...read, code: "no-producer", sentence, next } }
@@ -131,7 +131,7 @@ async function judgeSupply(
       return { flaw: { ...placeOf(supply.writer), code: "unscheduled", sentence, next } }
     }
     case "none":
-      return unwritten(resource, placeOf(reads[0]), readers, supply.mayAge)
+      return unwritten(resource, placeOf(reads[0]), readers, supplies)
   }
 }
 

@@ -2,7 +2,7 @@
 import { basename } from "node:path"
 import { shortened } from "../core/words.ts"
 import { kindOf, languageRunBy } from "./languages.ts"
-import type { Flaw, Place } from "./model.ts"
+import { type Flaw, type Place, placeOf } from "./model.ts"
 import { withoutCredentials } from "./naming.ts"
 import { isKnownProgram } from "./shell/programs.ts"
 
@@ -21,13 +21,29 @@ export interface Marker extends Place {
 }
 
 const DURABLE = /^(git (push|commit)|rsync|scp|rclone|aws|gsutil|restic|borg)$/
-const FETCHES = /^(curl|wget|pg_dump|pg_dumpall|mysqldump|mariadb-dump|mongodump|psql|mysql|tar|git pull)$/
+const PUBLISHES = /push|sync|upload|publish|deploy/
+const FETCHES = /^(curl|wget|psql|mysql|sqlite3|tar|git pull)$/
+/** Often run inside `docker exec` or `ssh`, so it counts wherever it stands. */
+const DUMP = /^(pg_dump|pg_dumpall|mysqldump|mariadb-dump|mongodump)$/
 const PING = /hc-ping|healthchecks|\/ping\b|cronitor|\/api\/push|ntfy|hooks\.slack|discord|telegram/
-const HOUSEKEEPING = /^(delete|deletefile|purge|rm|ls\w*|unlock|self-?update|--version)$/
+const HOUSEKEEPING = /^(delete|deletefile|purge|rm|ls\w*|list|info|u?mount|unlock|self-?update|--version)$/
 const AFTERTHOUGHT = /notif|alert|clean|prune|ping|mail/i
 const MARKER =
   /(^|[-_.])(done|stamp|marker|success|complete|completed|finished|synced|ok|last[-_]?(run|sync|success|ok|backup|import|update|poll|check|fetch|export)\w*)($|[-_.])/i
 const NOT_A_MARKER = /start|attempt|begin|lock|pid|running|\.log$/i
+
+/** The user's own script that a command runs, by itself or through an interpreter. */
+function scriptIn(program: string, args: readonly string[]): string | undefined {
+  if (!languageRunBy(basename(program)))
+    return /^\.\.?\//.test(program) || (program.includes("/") && kindOf(program)) ? program : undefined
+  return args.some((arg) => /^-[cer]?$/.test(arg)) ? undefined : args.find((arg) => !arg.startsWith("-"))
+}
+
+function toolIn(name: string, args: readonly string[]): string {
+  if (name === "git") return `git ${args.find((arg) => /^(push|commit|pull)$/.test(arg))}`
+  const inner = /^(docker|docker-compose|podman|kubectl|ssh)$/.test(name) ? args.join(" ").split(" ") : []
+  return inner.find((word) => DUMP.test(word)) ?? name
+}
 
 /** The user's own programs and well-known transfers count. In a scheduled line, so does any program but the plain tools. */
 export function workIn(argv: readonly string[], place: Place, isScheduledLine: boolean): Work | undefined {
@@ -35,26 +51,14 @@ export function workIn(argv: readonly string[], place: Place, isScheduledLine: b
   const name = basename(program)
   if (languageRunBy(name) === "shell" && args[0] === "-c")
     return workIn(args[1]?.split(" ") ?? [], place, false)
-  const script =
-    languageRunBy(name) && !args.some((arg) => /^-[cer]?$/.test(arg))
-      ? args.find((arg) => !arg.startsWith("-"))
-      : undefined
-  const isOwnProgram = /^\.\.?\//.test(program) || (program.includes("/") && kindOf(program) !== undefined)
-  if (script || isOwnProgram)
-    return {
-      ...place,
-      path: script ?? program,
-      name: basename(script ?? program),
-      isDurable: /push|sync|upload|publish|deploy/.test(basename(script ?? program)),
-    }
-  const title = name === "git" ? `git ${args.find((arg) => /^(push|commit|pull)$/.test(arg))}` : name
+  const script = scriptIn(program, args)
+  if (script)
+    return { ...place, path: script, name: basename(script), isDurable: PUBLISHES.test(basename(script)) }
+  const tool = toolIn(name, args)
   const isStranger = isScheduledLine && !isKnownProgram(name) && !languageRunBy(name)
-  if (
-    !(isStranger || DURABLE.test(title) || FETCHES.test(title)) ||
-    args.some((arg) => PING.test(arg) || HOUSEKEEPING.test(arg))
-  )
-    return undefined
-  return { ...place, path: title, name: title, isDurable: DURABLE.test(title) }
+  const counts = isStranger || [DURABLE, FETCHES, DUMP].some((kind) => kind.test(tool))
+  if (!counts || args.some((arg) => PING.test(arg) || HOUSEKEEPING.test(arg))) return undefined
+  return { ...place, path: tool, name: tool, isDurable: DURABLE.test(tool) }
 }
 
 /** A commit fails whenever nothing changed, and a notice is not the job. */
@@ -62,26 +66,19 @@ function mayFail({ name }: Work): boolean {
   return name === "git commit" || AFTERTHOUGHT.test(name)
 }
 
+function hidden(work: Work, by: string, next: string): Flaw | undefined {
+  const sentence = `${by} hides the exit code of ${work.name}.`
+  return mayFail(work) ? undefined : { ...placeOf(work), code: "hidden-exit", sentence, next }
+}
+
 export function hiddenByPipe(work: Work, last: string): Flaw | undefined {
-  if (mayFail(work) || /^(grep|read)$/.test(last)) return undefined
-  return {
-    file: work.file,
-    line: work.line,
-    code: "hidden-exit",
-    sentence: `The pipe into ${last} hides the exit code of ${work.name}.`,
-    next: "Run it under bash with set -o pipefail, or write to a file first.",
-  }
+  const next = "Run it under bash with set -o pipefail, or write to a file first."
+  return /^(grep|read)$/.test(last) ? undefined : hidden(work, `The pipe into ${last}`, next)
 }
 
 export function hiddenByFallback(work: Work, fallback: string): Flaw | undefined {
-  if (mayFail(work)) return undefined
-  return {
-    file: work.file,
-    line: work.line,
-    code: "hidden-exit",
-    sentence: `"${shortened(withoutCredentials(fallback), 40)}" hides the exit code of ${work.name}.`,
-    next: "Remove it, so that a failure counts as one.",
-  }
+  const shown = shortened(withoutCredentials(fallback), 40)
+  return hidden(work, `"${shown}"`, "Remove it, so that a failure counts as one.")
 }
 
 /** A file is a marker by its name, or as a guard: the script looks for it first, and never removes it. */

@@ -64,7 +64,7 @@ export interface Step extends Place, Surroundings {
 
 /** One crontab line, timer, launch agent or workflow. */
 export interface Scheduled extends Place {
-  readonly scheduler: "cron" | "systemd" | "launchd" | "github"
+  readonly scheduler: "cron" | "run-parts" | "systemd" | "launchd" | "github"
   /** The name that its scheduler gives it. */
   readonly label?: string
   readonly schedules: readonly string[]
@@ -82,8 +82,8 @@ export interface FoundJob extends Scheduled {
   readonly command: string
   /** Whether it already starts through `stopgap run`, or is another of Stopgap's commands, such as `tick`. */
   readonly stopgap?: "wraps-it" | "is-it"
-  /** It runs a script that was not found. */
-  readonly isIncomplete: boolean
+  /** The scripts that it runs, but that were not found or are chosen at run time. */
+  readonly unfound: readonly (Place & { readonly path: string })[]
   /** Every file that it runs or imports. */
   readonly scripts: readonly string[]
 }

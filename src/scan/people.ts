@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, relative } from "node:path"
+import { basename, dirname, isAbsolute } from "node:path"
 import { type Change, habitOf } from "../core/habit.ts"
 import { type Instant, MINUTE, SECOND } from "../core/time.ts"
 import { captureCommand } from "../host/shell.ts"
@@ -34,15 +34,11 @@ export async function lastCommitAt(folder: string): Promise<Instant | undefined>
   return seconds ? Number(seconds) * SECOND : undefined
 }
 
-async function changesOf(path: string): Promise<Change[]> {
-  const log = await gitLog(
-    dirname(path),
-    `-${MOST_COMMITS}`,
-    "--no-merges",
-    "--format=%at %aN",
-    "--",
-    relative(dirname(path), path),
-  )
+/** The commits that changed a file, newest first. */
+export async function changesOf({ path = "" }: Resource): Promise<Change[]> {
+  if (!isAbsolute(path) || !statOf(path)?.isFile()) return []
+  const format = "--format=%at %aN"
+  const log = await gitLog(dirname(path), `-${MOST_COMMITS}`, "--no-merges", format, "--", basename(path))
   return Array.from(log.matchAll(/^(\d+) (.*)$/gm), ([, seconds, by = ""]) => ({
     at: Number(seconds) * SECOND,
     by,
@@ -60,11 +56,14 @@ async function ownerOf(resource: Resource, uid: number): Promise<string | undefi
 }
 
 /** Who keeps an input up to date: one person, "others" (several people, or a bot), or nobody who can be found. */
-export async function keeperOf(resource: Resource): Promise<Keeper | "others" | undefined> {
+export async function keeperOf(
+  resource: Resource,
+  changes: readonly Change[],
+): Promise<Keeper | "others" | undefined> {
   const { path, name } = resource
   const stats = path && isAbsolute(path) ? statOf(path) : undefined
   if (!path || !stats?.isFile()) return undefined
-  const habit = habitOf(await changesOf(path))
+  const habit = habitOf(changes)
   if (habit === "others") return habit
   if (habit) return { resource: name, person: habit.person, lastChangedAt: habit.lastAt, history: habit }
   const person = await ownerOf(resource, stats.uid)

@@ -2,6 +2,8 @@
 
 import { basename, dirname, isAbsolute, parse } from "node:path"
 import { groupBy } from "../core/group.ts"
+import type { Change } from "../core/habit.ts"
+import { DAY } from "../core/time.ts"
 import { type Disk, statOf } from "./disk.ts"
 import { languageOf } from "./languages.ts"
 import { type FoundJob, type Place, type Resource, type Use, usesOf } from "./model.ts"
@@ -14,13 +16,13 @@ import {
   isRecords,
   isSystemFile,
   namesMeet,
+  UNKNOWN,
 } from "./paths.ts"
 import { actorOf, escaped, mentionsIn } from "./search.ts"
 
 export type Supply =
   | { readonly kind: "produced" }
-  /** A file of constants needs no producer, but it may have a keeper. */
-  | { readonly kind: "none"; readonly mayAge: boolean }
+  | { readonly kind: "none" }
   | { readonly kind: "unscheduled"; readonly writer: Use }
   /** Something at `place` may write it, or start its writer. */
   | { readonly kind: "doubtful"; readonly place: Place }
@@ -30,13 +32,16 @@ const SETTINGS =
 const SYSTEM_DATA = /^\/(etc|var\/(log|lib|run)|run|usr|boot)\//
 const STARTER =
   /\.(service|ya?ml|conf|toml|ini|plist)$|\/(Dockerfile|Makefile|Procfile|justfile|rc\.local)[^/]*$/
+const SHOWS = /(^|[-_])(dashboard|report|page|screen|server?)[-_.]/i
 const RUN_ONCE = /setup|install|bootstrap|migrat|seed|upgrade|\d.*\.sql$/i
 /** Where one of these is, tables are written without any SQL to find. */
 const OBJECT_MAPPER =
   /\/(schema\.prisma|models?\.py|alembic\.ini|schema\.rb|artisan|(drizzle\.config|knexfile|ormconfig)\.\w+)$/
 const TABLE_BY_NAME =
   /(?:table\w*|db|from|into|insert\w*|upsert|save\w*|knex)['"]?\s*(?:\(|=>?|:|\{\s*return)\s*['"]\w+['"]/gi
-const DATED = /\b20\d\d-\d\d-\d\d/
+const DATE = /\b20\d\d-\d\d-\d\d/g
+const NEWS = 30 * DAY
+const JSON_ROWS = /^\s*\[\s*[{\]]/
 const MOST_NEIGHBOURS = 200
 
 export class Supplies {
@@ -82,8 +87,8 @@ export class Supplies {
   dependents(resource: Resource): Use[] {
     const { path = "", table } = resource
     const reads = usesOf(resource, "reads").filter(({ by }) => by.kind !== "config")
-    // A script that nothing runs may be a one-off, unless it works among the jobs' own data.
-    const live = reads.filter(({ by }) => by.kind !== "script")
+    // A script that nothing runs may be a one-off, unless it shows things, or works among the jobs' own data.
+    const live = reads.filter(({ by }) => by.kind !== "script" || SHOWS.test(basename(by.name)))
     const all = this.#jobFolders.has(table ? path : dirname(path)) ? reads : live
     // What looks like SQL may be the query language of some service, unless its table is made here.
     if (table)
@@ -116,15 +121,24 @@ export class Supplies {
     if (place) return { kind: "doubtful", place }
     if (writers[0]) return { kind: "unscheduled", writer: writers[0] }
     // A table has no name to search for in a script that is not here.
-    const unread = resource.table && this.jobs.find(({ isIncomplete }) => isIncomplete)
-    return unread ? { kind: "doubtful", place: unread } : { kind: "none", mayAge: this.#mayAge(resource) }
+    const unread = resource.table && this.jobs.find(({ unfound }) => unfound.length > 0)
+    return unread ? { kind: "doubtful", place: unread } : { kind: "none" }
   }
 
-  #mayAge({ path = "", table, uses }: Resource): boolean {
-    if (table || isRecords(path) || !statOf(path)?.isFile()) return true
+  /** Whether it is the kind of thing that goes stale. A file of constants needs no producer. */
+  mayAge({ path = "", table, uses }: Resource, changes: readonly Change[]): boolean {
+    if (table || !statOf(path)?.isFile()) return true
+    const text = this.disk.bytes(path)?.toString() ?? ""
+    const dates = Array.from(text.matchAll(DATE), ([date]) => Date.parse(date))
+    const [last, earlier] = changes
+    // What is committed with the code is part of it, unless it was news on the day, or is a table that has been revised.
+    if (last)
+      return (
+        dates.some((date) => Math.abs(last.at - date) < NEWS) || (isRecords(path) && earlier !== undefined)
+      )
     const isShownWithOutputs =
       uses.some(({ by }) => by.kind === "screen") && this.#jobFolders.has(dirname(path))
-    return isShownWithOutputs || DATED.test(this.disk.text(path) ?? "")
+    return isRecords(path) || JSON_ROWS.test(text) || dates.length > 0 || isShownWithOutputs
   }
 
   #otherWriter(resource: Resource, writers: readonly Use[]): Place | undefined {
@@ -166,6 +180,10 @@ export class Supplies {
 
   /** Where something that does run names this script: a job, a server, a unit, a container or a makefile. */
   #starterOf(script: string): Place | undefined {
+    const chosen = this.jobs
+      .flatMap(({ unfound }) => unfound)
+      .find(({ path }) => path !== UNKNOWN && isPattern(basename(path)) && mayMatch(path, script))
+    if (chosen) return chosen
     this.#starters ??= [
       ...this.jobs.flatMap(({ scripts }) => scripts),
       ...this.uses.filter(({ by }) => by.kind === "screen" || by.kind === "service").map(({ file }) => file),
@@ -206,7 +224,11 @@ function covers({ path: written = "", table: writtenTable }: Use, { path = "", t
     return (
       isInside(written, path) || path.includes(`/${written}/`) || path.startsWith(`${basename(written)}/`)
     )
-  const [folder, own] = [dirname(written), dirname(path)]
+  return mayMatch(written, path)
+}
+
+function mayMatch(pattern: string, path: string): boolean {
+  const [folder, own] = [dirname(pattern), dirname(path)]
   const isSameFolder = [folder, own].includes(".") || isPattern(folder) || endsWithPath(own, basename(folder))
-  return isSameFolder && namesMeet(basename(written), basename(path))
+  return isSameFolder && namesMeet(basename(pattern), basename(path))
 }

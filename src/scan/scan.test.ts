@@ -64,6 +64,13 @@ describe("producers", () => {
       { "app.py": 'import flask\n@app.get("/daily.json")\ndef daily(): pass' },
     ],
     [
+      "a job runs every script in its writer's folder",
+      {
+        "read.py": 'os.system("run-parts /home/pi/station/steps")',
+        "steps/daily": "#!/bin/sh\ndate > daily.json",
+      },
+    ],
+    [
       "a unit starts its writer",
       { "w.py": 'open("daily.json", "w")', "w.service": "ExecStart=/usr/bin/python3 w.py" },
     ],
@@ -103,6 +110,42 @@ describe("producers", () => {
       "agent.yaml": "run: tool.sh\naudit: logs/audit.jsonl",
     })
     expect(found).toEqual([])
+  })
+
+  test("a script in cron.daily is a job", async () => {
+    const { jobs, found } = await scanned({
+      "etc/cron.daily/export": "#!/bin/sh\ndate > /srv/orders.csv",
+      "etc/cron.daily/export.old": "#!/bin/sh",
+      "index.php": "<?php file('/srv/orders.csv');",
+    })
+    expect(jobs).toMatchObject([{ name: "export", schedule: "every 1d", writes: ["/srv/orders.csv"] }])
+    expect(found).toEqual([])
+  })
+
+  test("a report that nothing schedules still needs its data, and a one-off script does not", async () => {
+    const { found } = await scanned({
+      ...station,
+      "tools/report.py": 'open("a/b.csv")',
+      "tools/fix.py": 'open("a/c.csv")',
+    })
+    expect(found).toEqual(["no-producer a/b.csv tools/report.py:1"])
+  })
+
+  test.each([
+    ["towns.csv", "name\nAalen", false, ["no-producer"]],
+    ["towns.json", '[{ "name": "Aalen" }]', false, ["no-producer"]],
+    ["towns.csv", "name\nAalen", true, []],
+    ["towns.json", '[{ "counted": "2011-05-09" }]', true, []],
+    ["towns.json", '[{ "counted": "2026-02-27" }]', true, ["no-producer"]],
+  ])("%s with %j, committed once: %s, gives %j", async (file, text, isCommitted, codes) => {
+    const box = sandbox({ ...station, "read.py": `open("${file}")`, [file]: text })
+    if (isCommitted) commit(box, "owner", "2026-03-01")
+    expect((await scanOf(box)).findings.map(({ code }) => code)).toEqual(codes)
+  })
+
+  test("neither the writer's own reading nor a page's copy is a second reader", async () => {
+    const pages = { "index.html": page("/readings.csv"), "docs/index.html": page("/readings.csv") }
+    expect((await scanned({ ...station, "read.py": 'open("readings.csv")', ...pages })).found).toEqual([])
   })
 
   test("an output with a second reader is an interface", async () => {
@@ -155,6 +198,18 @@ describe("commands", () => {
     expect((await scanOf(box)).found).toEqual(["missing-command other crontab:2"])
   })
 
+  test("on this machine, a program that is not installed is missing too", async () => {
+    const box = sandbox({ "read.rb": "" })
+    box.write(
+      "crontab",
+      `0 6 * * * ruby ${box.path("read.rb")}\n0 7 * * * sync-all\n0 8 * * * /usr/bin/sync-all`,
+    )
+    expect((await scanOf(box)).found).toEqual([
+      "missing-command sync-all crontab:2",
+      "missing-command sync-all-2 crontab:3",
+    ])
+  })
+
   test.each(["sync-all || true", "sync-all; exit 0", "sync-all || echo failed"])(
     "the scheduled line %s hides its exit code",
     async (command) => {
@@ -178,6 +233,12 @@ describe("commands", () => {
     ["curl -f $URL | jq . > feed.json", ["hidden-exit:1"]],
     ["\npython3 work.py || true", ["hidden-exit:2"]],
     ["{ python3 work.py; } | tee run.log", ["hidden-exit:1"]],
+    [
+      "docker exec db pg_dump shop | gzip > a.gz\nsqlite3 a.db .dump | gzip > b.gz",
+      ["hidden-exit:1", "hidden-exit:2"],
+    ],
+    ["set -o pipefail\nset +o pipefail\npython3 work.py | tee run.log", ["hidden-exit:3"]],
+    ["borg umount /mnt || true", []],
     ["set -euo pipefail\ncurl -f $URL | jq . > feed.json", []],
     ["if curl $URL | jq -e .ok; then :; fi\nA=$(curl $URL | jq .a)", []],
     ["mkdir x || true\ngit commit -m data || exit 0\nls | wc -l\npython3 work.py || exit 1", []],
@@ -198,6 +259,10 @@ describe("commands", () => {
     ["touch job.lock started.stamp\npython3 work.py", []],
   ])("markers in %j: %j", async (code, flaws) => {
     expect(await flawsOf(code)).toEqual(flaws)
+  })
+
+  test("a marker before a call that uploads is early", async () => {
+    expect(await flawsOf('open("today.done", "w")\nupload_all()', "job.py")).toEqual(["early-marker:1"])
   })
 
   test("a marker in Python is early only within one block", async () => {

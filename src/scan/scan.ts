@@ -3,6 +3,7 @@ import type { Instant } from "../core/time.ts"
 import { byCodePoint, figure } from "../core/words.ts"
 import { Disk, statOf } from "./disk.ts"
 import { idleWorkflow, judgeResources } from "./findings.ts"
+import { languageOf } from "./languages.ts"
 import {
   distinct,
   type FoundJob,
@@ -34,7 +35,28 @@ export interface ScanOptions extends Sources {
 /** Too wide, or the system's own, to be searched for readers. */
 const SHARED_FOLDER = /^\/([^/]*|(etc|run|var\/(log|spool|cache))\/.*|var\/[^/]*)$/
 const WEB_ROOTS = ["/var/www", "/srv/www", "/srv/http"]
+const ABSOLUTE_PATH = /(?<![^\s'"=<>])\/[^\s'";&|)]+/g
 const FILES_PER_UPDATE = 500
+
+/** Whether the schedules are this machine's, and not those of one that the folder is deployed to. */
+function runsHere(
+  { root, crontabs = [], discover }: Sources,
+  jobs: readonly Scheduled[],
+  files: readonly string[],
+): boolean {
+  if (!root) return true
+  const paths = jobs
+    .filter(({ scheduler }) => scheduler !== "github" && scheduler !== "run-parts")
+    .flatMap(({ steps }) =>
+      steps.flatMap(({ cwd, command }) => `${cwd} ${shellLine(command)}`.match(ABSOLUTE_PATH) ?? []),
+    )
+  const scripts = paths.filter((path) => languageOf(path) && !isSystemFile(path))
+  if (paths.some((path) => isInside(root, path)) || scripts.some(statOf)) return true
+  // A crontab that is handed over by itself is this machine's, unless its scripts turn up in the folder.
+  const isHandedOver = discover === "nowhere" || crontabs.some((file) => !isInside(root, file))
+  const names = new Set(scripts.map((path) => basename(path)))
+  return isHandedOver && !files.some((file) => names.has(basename(file)))
+}
 
 function follow(scheduled: readonly Scheduled[], tree: Tree, disk: Disk): { job: FoundJob; trail: Trail }[] {
   const followed = scheduled.map((job) => {
@@ -55,14 +77,14 @@ function follow(scheduled: readonly Scheduled[], tree: Tree, disk: Disk): { job:
         name,
         command,
         stopgap: trail.wrappedAs ? "wraps-it" : trail.startsStopgap ? "is-it" : undefined,
-        isIncomplete: trail.unfound.length > 0,
+        unfound: trail.unfound,
         scripts: [...trail.scripts],
       },
     }
   })
 }
 
-/** On a machine, readers are looked for around the jobs' scripts and outputs, and among its web pages. */
+/** With no folder given, readers are looked for around the jobs' scripts and outputs, and among its web pages. */
 function foldersAround(trails: readonly Trail[], others: readonly string[]): string[] {
   const paths = trails.flatMap(({ scripts, accesses }) => [
     ...scripts,
@@ -104,22 +126,18 @@ export async function scan(options: ScanOptions): Promise<Scan> {
     disk.list(folder, (count) => onProgress?.(`Listing files: ${figure(count)}`))
   const listed = root ? list(root) : []
   const schedules = await schedulesIn(options, listed, disk)
-  const runsHere = schedules.jobs.some(({ steps }) =>
-    steps.some(({ command }) => shellLine(command).includes(`${root}/`)),
-  )
-  const tree = new Tree(root, listed, runsHere)
+  const tree = new Tree(root, listed, runsHere(options, schedules.jobs, listed))
   const followed = follow(schedules.jobs, tree, disk)
   const jobs = followed.map(({ job }) => job)
   const uses = followed.flatMap(({ job, trail }) =>
     trail.accesses.map((access): Use => ({ ...access, by: { kind: "job", name: job.name } })),
   )
 
-  const files = root
-    ? listed
-    : foldersAround(
-        followed.map(({ trail }) => trail),
-        options.discover === "machine" ? WEB_ROOTS : [],
-      ).flatMap(list)
+  const trails = followed.map(({ trail }) => trail)
+  const { discover = root ? "tree" : "user" } = options
+  const around = discover === "tree" ? [] : foldersAround(trails, discover === "machine" ? WEB_ROOTS : [])
+  const isOutside = (path: string): boolean => !root || !isInside(root, path)
+  const files = listed.concat(around.filter(isOutside).flatMap(list).filter(isOutside))
   const outputs = uses.flatMap(({ mode, path = "", table }) =>
     mode === "writes" && !table && !isPattern(path) ? [basename(path)] : [],
   )
@@ -147,7 +165,7 @@ export async function scan(options: ScanOptions): Promise<Scan> {
   const unknown = [
     ...schedules.unknown,
     ...jobs.flatMap(unreadableSchedules),
-    ...followed.flatMap(({ trail }) => trail.unknown),
+    ...trails.flatMap(({ unknown }) => unknown),
     ...judged.unknown,
   ]
   return {
@@ -155,7 +173,6 @@ export async function scan(options: ScanOptions): Promise<Scan> {
     jobs,
     resources,
     keepers: judged.keepers,
-
     findings: inOrder([...distinct(jobFindings, faultOf), ...judged.findings]),
     unknown: inOrder(unknown),
     skipped: disk.skipped.sort((a, b) => byCodePoint(a.file, b.file)),

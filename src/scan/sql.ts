@@ -1,5 +1,5 @@
 import type { Access, Place } from "./model.ts"
-import { placesIn } from "./paths.ts"
+import { pathFrom, placesIn } from "./paths.ts"
 
 const NAME = String.raw`(?:[\x60"[]?\w+[\x60"\]]?\.)?[\x60"[]?(?<table>[a-z_*][\w*]*)[\x60"\]]?`
 const statement = (lead: string, tail = ""): RegExp => new RegExp(`${lead}\\s+${NAME}${tail}`, "gi")
@@ -14,8 +14,12 @@ const WRITES = [
   statement(String.raw`\bcopy`, String.raw`\s*(?:\([^()]*\)\s*)?from\b`),
   statement(String.raw`\binto\s+table`),
   statement(String.raw`\brename\s+to`),
-  statement(String.raw`\.import(?:\s+--skip\s+\d+|\s+--\w+)*\s+\S+`),
 ]
+// The clients' own commands, which move rows between tables and files.
+const IMPORT = /^[ \t]*\.import(?:\s+--(?:skip\s+\d+|\w+))*\s+["']?(?<path>[^\s"']+)["']?\s+(?<table>\w+)/gm
+const FILE_READ = /\b(?:copy\s[^;']{1,500}\sfrom|infile)\s+'(?<path>[^']+)'/gi
+const FILE_WRITTEN =
+  /(?:^[ \t]*\.(?:backup|once|output)|\bcopy\s[^;']{1,500}\sto(?=\s+')|\b(?:outfile|vacuum\s+into))\s+["']?(?<path>[^\s"';]+\.\w+)/gim
 const CREATED = statement(String.raw`\bcreate\s+table(?:\s+if\s+not\s+exists)?`)
 // Not after DELETE, nor as in EXTRACT(year FROM day), nor of a function.
 const READ = statement(
@@ -36,22 +40,30 @@ export function looksLikeSql(text: string): boolean {
   )
 }
 
-/** The tables that the statements write and read. */
-export function tablesIn(sql: string, start: Place, database?: string): Access[] {
+/** The tables and files that the statements write and read. */
+export function accessesIn(sql: string, start: Place, database?: string): Access[] {
   const at = placesIn(sql, start)
   const bare = sql.replace(COMMENT_OR_STRING, (text) => text.replace(/./g, "?"))
   const passing = new Set(
     Array.from(bare.matchAll(PASSING_NAME), ([, query, temporary]) => (query ?? temporary)?.toLowerCase()),
   )
-  const found = (pattern: RegExp, mode: Access["mode"]): Access[] =>
-    Array.from(bare.matchAll(pattern), ({ index, groups }) => ({
+  const found = (pattern: RegExp, mode: Access["mode"], text = bare): Access[] =>
+    Array.from(text.matchAll(pattern), ({ index, groups }) => ({
       ...at(index),
       mode,
       path: database,
       table: groups?.table?.toLowerCase(),
     }))
+  const files = (pattern: RegExp, mode: Access["mode"]): Access[] =>
+    Array.from(sql.matchAll(pattern)).flatMap(({ index, groups }) => {
+      const path = pathFrom("", groups?.path ?? "")
+      return path ? [{ ...at(index), mode, path }] : []
+    })
   const reads = /\bselect\b/i.test(bare) ? found(READ, "reads") : []
   return [
+    ...[IMPORT, FILE_READ].flatMap((pattern) => files(pattern, "reads")),
+    ...files(FILE_WRITTEN, "writes"),
+    ...found(IMPORT, "writes", sql),
     ...found(CREATED, "names"),
     ...WRITES.flatMap((pattern) => found(pattern, "writes")),
     ...reads.filter(({ table = "" }) => !BUILT_IN.test(table) && !passing.has(table)),

@@ -186,3 +186,56 @@ test("any text at all is read without an error", () => {
     { numRuns: 1500 },
   )
 })
+
+test.each([
+  ["job.py", 'df.to_csv(path_or_buf="out.csv")\nopen(file="in.csv", mode="r")', ["out.csv"], ["in.csv"]],
+  [
+    "job.py",
+    'emit([], "out.csv")\nslurp("in.csv")\ndef emit(rows, to):\n  open(to, "w")\ndef slurp(path):\n  path.read_text()',
+    ["out.csv"],
+    ["in.csv"],
+  ],
+  [
+    "job.js",
+    'const emit = async (to, rows) => { fs.writeFileSync(to, rows) }\nemit("out.csv", [])',
+    ["out.csv"],
+    [],
+  ],
+  [
+    "job.rb",
+    'File.write "out.csv", CSV.read("a.csv")\nrows = CSV.read "in.csv"\ndb = SQLite3::Database.new "shop.db"\ndb.execute "INSERT INTO stock VALUES (1)"',
+    ["out.csv", "shop.db:stock"],
+    ["a.csv", "in.csv"],
+  ],
+  [
+    "job.sh",
+    'sqlite3 shop.db ".import --csv in.csv stock" ".backup copy.db"',
+    ["copy.db", "shop.db:stock"],
+    ["in.csv"],
+  ],
+  [
+    "job.sh",
+    `psql -c "\\copy stock from 'in.csv'" -c "\\copy sales to 'out.csv'"`,
+    ["out.csv", "table stock"],
+    ["in.csv"],
+  ],
+  [
+    "job.sh",
+    ': "${IN:=in.csv}"; paste -d , "$IN" a.csv; mysqldump --result-file=shop.sql',
+    ["shop.sql"],
+    ["a.csv", "in.csv"],
+  ],
+])("%s: %j", async (file, code, writes, reads) => {
+  expect(await effects(file, code)).toEqual({ writes, reads })
+})
+
+test.each(["b.sh", "export", "install", "nodes"])(
+  "a script named %s is not taken for a program",
+  async (file) => {
+    const { jobs, found } = await scanned({
+      crontab: `0 6 * * * ./${file}`,
+      [file]: "#!/bin/sh\ndate > out.csv",
+    })
+    expect([jobs[0].writes, found]).toEqual([["out.csv"], []])
+  },
+)

@@ -8,7 +8,7 @@ import type { Access, Flaw, Place, Step, Surroundings, Unknown } from "./model.t
 import { isPattern, isSystemFile, isVague, shown, UNKNOWN } from "./paths.ts"
 import { shellLine } from "./shell/quote.ts"
 import { ShellWalk } from "./shell/walk.ts"
-import { tablesIn } from "./sql.ts"
+import { accessesIn } from "./sql.ts"
 import type { Tree } from "./tree.ts"
 
 const DEEPEST_SCRIPT = 16
@@ -70,7 +70,7 @@ export class Trail {
   }
 
   query(sql: string, place: Place): void {
-    for (const access of tablesIn(sql, place, this.database)) {
+    for (const access of accessesIn(sql, place, this.database)) {
       if (access.table === UNKNOWN) this.wonder(access, "Which table this writes is decided at run time.")
       this.#note(access)
     }

@@ -25,8 +25,8 @@ export class Tree {
   constructor(
     readonly root?: string,
     private readonly files: readonly string[] = [],
-    /** Its schedules name it by the path that it has on this machine, so it is no checkout. */
-    private readonly runsHere = false,
+    /** Its schedules are this machine's, so it is no checkout. */
+    readonly runsHere = !root,
   ) {}
 
   named(name: string): readonly string[] {
@@ -77,7 +77,8 @@ export class Tree {
   /** Whether a path that `script` did not find would have been found if it existed. */
   isSurelyMissing(path: string): boolean {
     if (isPattern(path) || statOf(this.translate(path))) return false
-    if (!this.root || (this.runsHere && isAbsolute(path))) return isAbsolute(path)
+    if (this.runsHere && isAbsolute(path)) return true
+    if (!this.root) return false
     if (isInside(this.root, path)) return true
     if (this.named(basename(path)).length) return false
     const folder = dirname(this.translate(path))

@@ -50,10 +50,10 @@ async function begin(scan: Scan, named: string | undefined, apply: boolean): Pro
   else if (!apply) print("No crontab was changed. To make this change, run the same command with --apply.")
   else {
     await installAll(result.changes, "Wrapped")
-    print(
-      "--undo takes it back. For missed runs to be noticed, keep stopgap serve running, or run stopgap tick each minute.",
-    )
+    print("--undo takes it back.")
   }
+  if (!result.changes.some(({ contents }) => /stopgap\S* .*\b(tick|serve)\b/.test(contents.toString())))
+    print("Missed runs are noticed only while something keeps watch: see stopgap service.")
 }
 
 export default function init(command: Command): void {

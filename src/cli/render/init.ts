@@ -1,3 +1,4 @@
+import { structuredPatch } from "diff"
 import { counted, listed } from "../../core/words.ts"
 import type { CrontabChange } from "../../scan/init/crontabs.ts"
 import type { Initialised } from "../../scan/init/init.ts"
@@ -14,22 +15,15 @@ export function configLine({ config, draft }: Initialised): string {
   return `Wrote ${printable(config)}, with ${listed(parts)}.`
 }
 
-/** Wrapping never adds or removes a line, so each hunk is one line against one line. */
 export function diffLines({ file, before, contents, left }: CrontabChange): string[] {
-  const shown = (line = ""): string => printable(withoutCredentials(line.trimEnd()))
-  const after = contents.toString().split("\n")
-  const hunks = before
-    .toString()
-    .split("\n")
-    .flatMap((line, index) =>
-      line === after[index]
-        ? []
-        : [
-            paint("quiet", `@@ -${index + 1} +${index + 1} @@`),
-            paint("bad", `-${shown(line)}`),
-            paint("good", `+${shown(after[index])}`),
-          ],
-    )
+  const shown = (line: string): string =>
+    paint(line.startsWith("+") ? "good" : "bad", printable(withoutCredentials(line.trimEnd())))
+  const linesOf = (bytes: Buffer): string => bytes.toString().replace(/\n?$/, "\n")
+  const patch = structuredPatch(file, file, linesOf(before), linesOf(contents), "", "", { context: 0 })
+  const hunks = patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    paint("quiet", `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`),
+    ...lines.map(shown),
+  ])
   const head = hunks.length
     ? ["", ...["---", "+++"].map((mark) => paint("strong", `${mark} ${printable(file)}`))]
     : []

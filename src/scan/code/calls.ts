@@ -17,6 +17,7 @@ export interface Touch {
 }
 
 const FILE_MODE = /^[rwaxc][bt+]{0,2}(:.*)?$/
+const PATH_KEYWORD = /^(file|filename|fname|io|path|path_or_buf|filepath_or_buffer|database)$/
 const FILE_MODULE = /^(|os|fs|fsp|promises|shutil|io|gzip|bz2|codecs|File|FileUtils|IO|CSV|Deno|Bun)$/
 const WRITES_FIRST =
   /^(to_(csv|json|parquet|excel|pickle)|(write|append)File(Sync)?|createWriteStream|file_put_contents|savefig|savetxt)$/
@@ -51,7 +52,9 @@ function transfer(from: string, to: string, isMove: boolean): Touch[] {
 }
 
 /** What a call does to files. */
-export function touchesOf(call: Call): Touch[] {
+export function touchesOf(given: Call): Touch[] {
+  const named = Object.entries(given.keywords).find(([keyword]) => PATH_KEYWORD.test(keyword))?.[1]
+  const call = named && given.args.length === 0 ? { ...given, args: [named] } : given
   const { name, owner, receiver, args, keywords } = call
   const [first = UNKNOWN, second] = args
   if (/^(open|fopen|openSync)$/.test(name) || (name === "new" && owner === "File")) return opening(call)
@@ -76,7 +79,7 @@ export function touchesOf(call: Call): Touch[] {
       ? [{ mode: "opens-database", path: first.replace(/^sqlite:(\/\/\/)?|^file:|\?.*/g, "") }]
       : []
 
-  const paths = [...args, ...Object.values(keywords)]
+  const paths = [...new Set([...args, ...Object.values(keywords)])]
     .map((path) => path.replace(/\?.*/, ""))
     .filter((path) => isDataFile(path) && !/\s/.test(path))
   if (HARMLESS.test(name) || /^(environ|ENV)$/.test(owner)) return []

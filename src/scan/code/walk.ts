@@ -6,6 +6,7 @@ import { isDataFile, pathFrom, placesIn, UNKNOWN } from "../paths.ts"
 import { looksLikeSql } from "../sql.ts"
 import type { Trail } from "../trail.ts"
 import { type Call, touchesOf } from "./calls.ts"
+import { Helpers } from "./helpers.ts"
 import { importsIn } from "./imports.ts"
 import { MarkerWatch } from "./markers.ts"
 import { contentOf, split, type Token, tokenize } from "./tokens.ts"
@@ -14,7 +15,17 @@ import { Values } from "./values.ts"
 const LONGEST_RECEIVER = 24
 const STARTS_PROGRAM =
   /^(system|popen|Popen|run|call|check_call|check_output|exec|execSync|execFile|execFileSync|spawn|spawnSync|shell_exec|passthru)$/
+const PUBLISHES = /^(upload|publish|sync)($|_|[A-Z])|^(git|commit)\w*[pP]ush$/
 const PROCESS_MODULE = /^(|os|subprocess|sp|child_process|cp|Kernel)$/
+
+/** If the brackets at `index` hold a function's parameters: its name, which may be empty. */
+function definedBy(tokens: readonly Token[], index: number): string | undefined {
+  const [near = "", far = ""] = [1, 2].map((back) => tokens[index - back]?.text)
+  if (/^(def|function)$/.test(far)) return near
+  if (near !== "function" && tokens[index + 1]?.text !== "=>") return undefined
+  const sign = near === "=" ? index - 1 : index - 2
+  return (tokens[sign]?.text === "=" && tokens[sign - 1]?.text) || ""
+}
 
 /** Reads Python, JavaScript, PHP or Ruby for the files and tables that it names. */
 export class CodeWalk {
@@ -24,6 +35,7 @@ export class CodeWalk {
   readonly #explained = new Set<string>()
   readonly #strings: Token[] = []
   readonly #markers: MarkerWatch
+  readonly #helpers = new Helpers()
   #isRehearsal = true
 
   constructor(
@@ -44,7 +56,7 @@ export class CodeWalk {
         this.values.assign(name, value)
     }
     const tokens = tokenize(this.code, this.language)
-    // A function may use a constant that is set below it, so a first pass only gathers values.
+    // A function may use a constant that is set below it, so a first pass only gathers values and helpers.
     this.#block(tokens)
     this.#isRehearsal = false
     this.#block(tokens)
@@ -82,23 +94,37 @@ export class CodeWalk {
   #expression(tokens: readonly Token[]): void {
     for (const [index, token] of tokens.entries()) {
       if (token.kind === "string" && !this.#isRehearsal) this.#string(token)
+      if (this.#isBareCall(tokens, index)) {
+        const [items = []] = split(tokens.slice(index, index + LONGEST_RECEIVER), "do", "if", "unless")
+        this.#call(this.#callee(tokens, index), { ...token, items })
+      }
       if (token.kind !== "group" || !this.trail.mayGoOn()) continue
-      const isDefinition =
-        [1, 2].some((back) => /^(def|function)$/.test(tokens[index - back]?.text ?? "")) ||
-        tokens[index + 1]?.text === "=>"
       if (token.text === "{") this.#block(token.items)
       else this.#expression(token.items)
-      if (token.text === "(" && isDefinition) this.#parameters(token.items)
-      else if (token.text === "(" && tokens[index - 1]?.kind === "name")
-        this.#call(this.#callee(tokens, index), token)
+      if (token.text !== "(") continue
+      const defined = definedBy(tokens, index)
+      if (defined !== undefined) this.#define(defined, token.items)
+      else if (tokens[index - 1]?.kind === "name") this.#call(this.#callee(tokens, index), token)
     }
   }
 
-  #parameters(tokens: readonly Token[]): void {
-    for (const parameter of split(tokens, ",")) {
-      const [[name] = [], fallback = []] = split(parameter, "=")
-      if (name) this.values.assign(name.text, this.values.of(fallback))
-    }
+  /** Whether the arguments of a call such as Ruby's `File.write "a.csv", rows` begin at `index`. */
+  #isBareCall(tokens: readonly Token[], index: number): boolean {
+    return (
+      this.language === "ruby" &&
+      tokens[index - 2]?.text === "." &&
+      tokens[index - 1]?.kind === "name" &&
+      /string|name/.test(tokens[index]?.kind ?? "")
+    )
+  }
+
+  #define(name: string, tokens: readonly Token[]): void {
+    const parameters = split(tokens, ",").map((parameter) => {
+      const [[first] = [], fallback = []] = split(parameter, "=")
+      if (first) this.values.assign(first.text, this.values.of(fallback))
+      return first?.text ?? ""
+    })
+    this.#helpers.define(name, parameters)
   }
 
   /** The chain, such as `(base / "a").open`, that ends before `end`. */
@@ -120,15 +146,20 @@ export class CodeWalk {
 
   #call(callee: readonly Token[], group: Token): void {
     const name = callee.at(-1)?.text ?? ""
-    if (this.#isRehearsal && name !== "add_argument" && name !== "define") return
     const receiver = this.values.receiverOf(callee) ?? []
     const parts = split(group.items, ",").filter((part) => part.length)
+    const teaches = (): boolean =>
+      name === "add_argument" ||
+      name === "define" ||
+      [receiver, ...parts].some((part) => this.#helpers.isParameter(part))
+    if (this.#isRehearsal && !teaches()) return
     const isKeyword = (part: readonly Token[]): boolean => part[1]?.text === "=" || part[1]?.text === ":"
+    const positional = parts.filter((part) => !isKeyword(part))
     const call: Call = {
       name,
       owner: receiver.at(-1)?.text ?? "",
       receiver: this.values.of(receiver),
-      args: parts.filter((part) => !isKeyword(part)).map((part) => this.values.of(part)),
+      args: positional.map((part) => this.values.of(part)),
       keywords: Object.fromEntries(
         parts.filter(isKeyword).map((part) => [part[0]?.text, this.values.of(part.slice(2))]),
       ),
@@ -137,6 +168,7 @@ export class CodeWalk {
     const [first = UNKNOWN, second = UNKNOWN] = call.args
     if (name === "define") this.values.assign(first, second)
     else if (name === "add_argument") this.#option(call)
+    else if (this.#isRehearsal) this.#helpers.learn(call, receiver, positional)
     else if (name === "chdir")
       this.surroundings = { ...this.surroundings, cwd: first === UNKNOWN ? "" : (this.#path(first) ?? "") }
     else if (STARTS_PROGRAM.test(name) && PROCESS_MODULE.test(call.owner)) this.#startProgram(parts, place)
@@ -169,7 +201,12 @@ export class CodeWalk {
   }
 
   #touch(call: Call, place: Place): void {
-    for (const { mode, path: written } of touchesOf(call)) {
+    const learned = this.#helpers.touchesOf(call)
+    if (PUBLISHES.test(call.name))
+      this.trail.blame(
+        this.#markers.work({ ...place, path: call.name, name: `${call.name}()`, isDurable: true }),
+      )
+    for (const { mode, path: written } of learned.length ? learned : touchesOf(call)) {
       const path = this.#path(written)
       if (mode === "removes") this.trail.remove(path)
       else if (mode === "opens-database") this.trail.database = path

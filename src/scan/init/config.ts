@@ -6,12 +6,14 @@ import { earliest } from "../../core/schedule/schedule.ts"
 import { DEFAULT_GRACE } from "../../core/schedule/slots.ts"
 import { HOUR, spellDuration } from "../../core/time.ts"
 import { listed } from "../../core/words.ts"
+import { SELF } from "../../package.ts"
 import type { Setting } from "../../project.ts"
 import { type Access, type Actor, distinct, type FoundJob, type Scan, usesOf } from "../model.ts"
 import { Names } from "../naming.ts"
 import { isPattern, shown, shownPlace } from "../paths.ts"
 import { expectable, longestWait } from "../schedules/timing.ts"
-import { type Candidate, candidatesOf, datasetFields, datasetWish, type Fields } from "./datasets.ts"
+import { shellLine } from "../shell/quote.ts"
+import { type Candidate, candidatesOf, datasetFields, datasetWishes, type Fields } from "./datasets.ts"
 
 interface Entry {
   readonly name: string
@@ -34,12 +36,16 @@ const CLOSING = ` To be told of findings, add a channel:
  channels:
    phone: { ntfy: "\${NTFY_URL}" }`
 
-const HOW_TO_REPORT: Readonly<Record<FoundJob["scheduler"], (name: string) => string | undefined>> = {
-  cron: () => undefined,
-  systemd: (name) =>
-    `Put this before the command of its ExecStart=: stopgap run ${name} --config THIS_FILE --`,
-  launchd: (name) => `Put this before its ProgramArguments: stopgap run ${name} --config THIS_FILE --`,
-  github: (name) => `End it with a request to the address that this prints: stopgap url ${name}`,
+/** Only crontab lines are wrapped by `init`. */
+function howToReport({ scheduler, name }: FoundJob, config: string): string | undefined {
+  const wrapper = shellLine([...SELF, "run", name, "--config", config, "--"])
+  return {
+    cron: undefined,
+    "run-parts": `Move it out of that folder, and start it with: ${wrapper}`,
+    systemd: `Put this before the command of its ExecStart=: ${wrapper}`,
+    launchd: `Put this before its ProgramArguments: ${wrapper}`,
+    github: `End it with a request to the address that this prints: stopgap url ${name}`,
+  }[scheduler]
 }
 
 function listField(key: string, values: readonly string[]): Fields {
@@ -55,12 +61,13 @@ class Drafter {
 
   constructor(
     private readonly scan: Scan,
+    private readonly config: string,
     private readonly setting: Setting,
   ) {
     const names = new Names()
     this.#datasets = candidatesOf(scan).map((candidate) => ({
       ...candidate,
-      key: names.take(datasetWish(candidate)),
+      key: names.take(...datasetWishes(candidate)),
     }))
     this.#jobs = scan.jobs.filter(({ stopgap }) => stopgap !== "is-it")
     this.#jobNames = new Names(scan.jobs.map(({ name }) => name))
@@ -127,7 +134,7 @@ class Drafter {
           fields,
           notes: [
             origin,
-            job.stopgap ? undefined : HOW_TO_REPORT[job.scheduler](name),
+            job.stopgap ? undefined : howToReport(job, this.config),
             ...this.#faults("job", name),
           ],
         }
@@ -230,8 +237,8 @@ function section(document: Document, entries: readonly Entry[]): YAMLMap {
   return map
 }
 
-export async function draftConfig(scan: Scan, setting: Setting): Promise<Draft> {
-  const drafter = new Drafter(scan, setting)
+export async function draftConfig(scan: Scan, config: string, setting: Setting): Promise<Draft> {
+  const drafter = new Drafter(scan, config, setting)
   const sections = { jobs: drafter.jobs(), datasets: await drafter.datasets(), readers: drafter.readers() }
   const document = new Document({})
   for (const [index, [title, entries]] of Object.entries(sections).entries()) {

@@ -11,7 +11,7 @@ import type { FoundJob, Scan } from "../model.ts"
 import { installUserCrontab, USER_CRONTAB } from "../schedules/machine.ts"
 import { readCrontab } from "../schedules/sources.ts"
 import { expectable } from "../schedules/timing.ts"
-import { type Rewritten, unwrapCrontab, wrapCrontab } from "./wrap.ts"
+import { type Rewritten, unwrapCrontab, withSweep, wrapCrontab } from "./wrap.ts"
 
 export interface CrontabChange extends Rewritten {
   readonly file: string
@@ -43,13 +43,19 @@ export function wrappings(scan: Scan, config: string, isDeclared: (job: string) 
     ]
     return [...SELF, "run", name, "--config", config, ...(isDeclared(name) ? [] : flags)]
   }
-  return changes(scan, (file, contents, jobs) =>
-    wrapCrontab(
-      file,
-      contents,
-      new Map(jobs.filter(({ stopgap }) => !stopgap).map((job) => [job.line, wrapperOf(job)])),
-    ),
+  const isSwept = scan.jobs.some(
+    ({ stopgap, command }) => stopgap === "is-it" && /\b(tick|serve)\b/.test(command),
   )
+  return changes(scan, (file, before, jobs) => {
+    const wrappers = new Map(jobs.filter(({ stopgap }) => !stopgap).map((job) => [job.line, wrapperOf(job)]))
+    const { contents, left } = wrapCrontab(file, before, wrappers)
+    // A file may be a copy that no cron reads, and there may be several.
+    const needsSweep = file === USER_CRONTAB && !isSwept
+    return {
+      left,
+      contents: needsSweep ? withSweep(contents, [...SELF, "tick", "--config", config]) : contents,
+    }
+  })
 }
 
 export function unwrappings(scan: Scan): CrontabChange[] {

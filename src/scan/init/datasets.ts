@@ -1,4 +1,4 @@
-import { basename, isAbsolute, join, parse } from "node:path"
+import { isAbsolute, join, parse } from "node:path"
 import { planFromObject } from "../../config/parse.ts"
 import { dayOf, spellDay } from "../../core/calendar.ts"
 import { explain } from "../../core/errors.ts"
@@ -45,8 +45,10 @@ export function candidatesOf(scan: Scan): Candidate[] {
   })
 }
 
-export function datasetWish({ path, table }: Candidate): string {
-  return table ?? parse(basename(path).replaceAll("*", "")).name
+/** A short name, and a fuller one for when that is taken. */
+export function datasetWishes({ path, table }: Candidate): [string, string] {
+  const { name, base } = parse(path.replaceAll("*", ""))
+  return table ? [table, `${name}.${table}`] : [name, base]
 }
 
 async function sample(

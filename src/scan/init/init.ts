@@ -46,7 +46,7 @@ export async function initialise(scan: Scan, config: string, setting: Setting): 
   }
   const changes = wrappings(scan, config, () => true)
   const { plan } = setting
-  const draft = await draftConfig(scan, setting)
+  const draft = await draftConfig(scan, config, setting)
   planFromYaml(draft.text, { file: config, dir: plan.dir, hostZone: plan.timezone })
   create(config, draft.text)
   return { config, draft, changes }

@@ -8,6 +8,8 @@ import { INNER_QUOTE, quoted, shellLine } from "../shell/quote.ts"
 /** Vixie's cron, and so Debian's and Apple's, has room for 1,000 bytes, with the line's end. */
 const LONGEST_COMMAND_BYTES = 998
 const WRAPPED = /^.*?stopgap\.cjs'? run \S+ --config .*? -- \S+ -c '(.*)'(\r?)$/s
+const SWEEP_MARK = " # added by stopgap init"
+const SWEEP_LINE = new RegExp(`^.*${SWEEP_MARK}\n`, "gm")
 
 export interface Rewritten {
   readonly contents: Buffer
@@ -30,6 +32,17 @@ function rewrite(
   return Buffer.from(lines.join("\n"), encoding)
 }
 
+/** Cron ends a command at a % that has no backslash before it. */
+function cronLine(argv: readonly string[]): string {
+  return shellLine(argv).replaceAll("%", "\\%")
+}
+
+/** Adds the line that runs `sweep` each minute. Without one, nothing would notice a run that never began. */
+export function withSweep(contents: Buffer, sweep: readonly string[]): Buffer {
+  const gap = contents.length === 0 || contents.toString().endsWith("\n") ? "" : "\n"
+  return Buffer.concat([contents, Buffer.from(`${gap}* * * * * ${cronLine(sweep)}${SWEEP_MARK}\n`)])
+}
+
 /** `wrappers` holds, by line number, the argv that goes before `--`. */
 export function wrapCrontab(
   file: string,
@@ -41,9 +54,7 @@ export function wrapCrontab(
     const wrapper = wrappers.get(line)
     if (!wrapper || WRAPPED.test(command)) return undefined
     const shell = variables.SHELL ?? "/bin/sh"
-    const lead = Buffer.from(shellLine([...wrapper, "--", shell, "-c"]).replaceAll("%", "\\%")).toString(
-      encoding,
-    )
+    const lead = Buffer.from(cronLine([...wrapper, "--", shell, "-c"])).toString(encoding)
     const [, body = "", lineEnd] = /^(.*?)(\r?)$/s.exec(command) ?? []
     const whole = `${lead} ${quoted(body)}${lineEnd}`
     if (!/^\S*sh$/.test(shell)) left.push({ line, reason: `SHELL is ${shell}, whose quoting is not known` })
@@ -57,7 +68,8 @@ export function wrapCrontab(
 
 /** The exact inverse, line by line, so that what was edited since is kept. */
 export function unwrapCrontab(file: string, contents: Buffer): Rewritten {
-  const unwrapped = rewrite(file, contents, ({ command }) => {
+  const unswept = Buffer.from(contents.toString("latin1").replace(SWEEP_LINE, ""), "latin1")
+  const unwrapped = rewrite(file, unswept, ({ command }) => {
     const [, body, lineEnd = ""] = WRAPPED.exec(command) ?? []
     const pieces = body?.split(INNER_QUOTE)
     return !pieces || pieces.some((piece) => piece.includes("'")) ? undefined : pieces.join("'") + lineEnd

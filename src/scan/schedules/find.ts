@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path"
 import { messageOf } from "../../core/errors.ts"
+import { own } from "../../core/names.ts"
 import { type Disk, tidied } from "../disk.ts"
 import { kindOf, languageOf } from "../languages.ts"
 import type { Scheduled, Unknown } from "../model.ts"
@@ -13,7 +14,10 @@ export interface Schedules {
 }
 
 const CANDIDATE =
-  /cron[^/]*$|\/(cron\.d|crontabs?|crons?)\/[^/]+$|\.(timer|plist)(\.\w+)?$|\/\.github\/workflows\/[^/]+\.ya?ml$/i
+  /cron[^/]*$|\/(jobs|schedules?)(\.txt)?$|\/(cron\.\w+|crontabs?|crons?)\/[^/]+$|\.(timer|plist)(\.\w+)?$|\/\.github\/workflows\/[^/]+\.ya?ml$/i
+/** run-parts passes over a name with a dot in it. */
+const PERIODIC = /\/cron\.(\w+)\/[\w-]+$/
+const INTERVALS = { hourly: "1h", daily: "1d", weekly: "7d", monthly: "31d" }
 const TEMPLATE_NAME = /\.(j2|jinja2?|tmpl|tpl|template|erb|in|mustache)$/
 const TEMPLATE_MARK = /^[^#\n]*(\{\{\s*[a-z_]|\{%\s|<%)/im
 
@@ -23,6 +27,13 @@ function asCrontab(file: string, text: string, host: CronHost): Schedules | unde
   const found = crontabJobs(file, text, host)
   const fewest = /crontab(\.txt)?$|\.cron$|\/cron\.d\//.test(file) ? 1 : Math.max(1, found.unknown.length)
   return found.jobs.length >= fewest ? found : undefined
+}
+
+/** A script in cron.daily or its kin. The hour is the machine's choice. */
+function asPeriodic(file: string, interval: string): Scheduled {
+  const place = { file, line: 1 }
+  const steps = [{ ...place, command: [file], cwd: "/", variables: {} }]
+  return { ...place, scheduler: "run-parts", schedules: [`every ${interval}`], steps, flaws: [] }
 }
 
 function asTimer(file: string, text: string, files: readonly string[], disk: Disk, home?: string): Schedules {
@@ -47,6 +58,8 @@ async function schedulesOf(
 ): Promise<Schedules | undefined> {
   const only = (job: Scheduled | undefined): Schedules | undefined => job && { jobs: [job], unknown: [] }
   if (TEMPLATE_NAME.test(file)) return disk.skip(file, "a template")
+  const interval = own(INTERVALS, PERIODIC.exec(file)?.[1] ?? "")
+  if (interval) return only(asPeriodic(file, interval))
   if (file.endsWith(".plist")) {
     const { launchdJob } = await import("./launchd.ts")
     const bytes = disk.bytes(file)

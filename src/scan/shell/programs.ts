@@ -93,15 +93,15 @@ const cloud: Program = {
 }
 
 const silent: Program = { effect: () => ({}) }
+const PLAIN_READERS = "cat cmp comm md5sum nl sha256sum tac wc zcat"
 const SILENT =
   ": [ basename chmod chown date dirname du echo exit export false git kill local logger ls mkdir printf read return sleep stat test true unset"
 
 const PROGRAMS: Readonly<Record<string, Program>> = {
   ...Object.fromEntries(SILENT.split(" ").map((name) => [name, silent])),
+  ...Object.fromEntries(PLAIN_READERS.split(" ").map((name) => [name, reader()])),
   awk: filter("-F -v -f"),
   aws: cloud,
-  cat: reader(),
-  cmp: reader(),
   cp: { effect: copying },
   curl: {
     valued:
@@ -138,11 +138,13 @@ const PROGRAMS: Readonly<Record<string, Program>> = {
   },
   head: reader("-n -c"),
   install: { valued: "-m -o -g", effect: copying },
+  join: reader("-t -1 -2 -j -a -o -v -e"),
   jq: filter("-f"),
   ln: { effect: copying },
   mariadb: client("-e --execute"),
   mv: { effect: (args) => ({ writes: copying(args).writes, removes: args.operands.slice(0, -1) }) },
   mysql: client("-e --execute"),
+  paste: reader("-d"),
   pg_dump: { valued: "-f --file", effect: ({ valuesOf }) => ({ writes: valuesOf("-f --file") }) },
   psql: client("-c --command"),
   rclone: cloud,
@@ -174,7 +176,6 @@ const PROGRAMS: Readonly<Record<string, Program>> = {
     valued: "-d",
     effect: ({ operands, valuesOf }) => ({ reads: operands.slice(0, 1), writes: valuesOf("-d") }),
   },
-  wc: reader(),
   wget: {
     valued: "-O --output-document -P -o -T -t --header",
     effect({ operands, valuesOf, has }) {
@@ -183,10 +184,10 @@ const PROGRAMS: Readonly<Record<string, Program>> = {
       return { writes: operands.filter(isUrl).map((url) => `${valuesOf("-P")[0] ?? "."}/${fileOf(url)}`) }
     },
   },
-  zcat: reader(),
+  zip: { effect: ({ operands }) => ({ writes: operands.slice(0, 1) }) },
 }
 
-const OUTPUT_OPTIONS = "-o --out --output --outfile --out-file --output-file --dest"
+const OUTPUT_OPTIONS = "-o --out --output --outfile --out-file --output-file --result-file --dest"
 const INPUT_OPTIONS = "-i --in --input --infile --input-file --source"
 
 /** Of any other program, only the usual names of options say which way a file goes. */

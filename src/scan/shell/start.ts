@@ -1,11 +1,11 @@
-import { basename, join } from "node:path"
-import { distance } from "fastest-levenshtein"
-import { statOf } from "../disk.ts"
+import { basename } from "node:path"
 import { kindOf, type Language, languageRunBy } from "../languages.ts"
 import type { Place, Surroundings } from "../model.ts"
 import { isPattern, isSystemFile, pathFrom } from "../paths.ts"
 import type { Trail } from "../trail.ts"
+import { absenceOf, intendedBy, isShellWord } from "./installed.ts"
 import { effectOf, isKnownProgram } from "./programs.ts"
+import { stopgapIn } from "./wrappers.ts"
 
 export interface Start extends Place, Surroundings {
   /** What it is fed on stdin. */
@@ -21,45 +21,6 @@ const INLINE_OPTION: Partial<Record<Language, RegExp>> = {
   php: /^-r$/,
 }
 const VALUED_OPTION = /^(-[euxl]*o|-[WXIrd]|--require|--import|--loader)$/
-const OFTEN_MISSPELT = ["python", "python3", "bash", "node", "ruby", "perl", "curl", "rsync"]
-const REAL_NEIGHBOURS = /^([bcijm]ython3?|pythonw|rbash|mode|code|rsyncd|zsync|grsync|[a-z]ash|[a-z]url)$/
-const SHELL_WORDS =
-  /^(trap|wait|eval|ulimit|umask|alias|shopt|let|break|continue|getopts|pwd|exec|disown|builtin)$/
-
-function intendedBy(name: string): string | undefined {
-  if (
-    languageRunBy(name) ||
-    isKnownProgram(name) ||
-    REAL_NEIGHBOURS.test(name) ||
-    OFTEN_MISSPELT.includes(name.replace(/[\d.]+$/, ""))
-  )
-    return undefined
-  const sorted = (word: string): string => [...word].sort().join("")
-  const near = OFTEN_MISSPELT.filter((known) => distance(name, known) <= 2)
-  return (
-    near.find((known) => sorted(known) === sorted(name)) ?? near.find((known) => distance(name, known) === 1)
-  )
-}
-
-/** On this machine any program can be looked for. What a checkout's machine has is not known, so only a misspelling counts. */
-function checkInstalled(program: string, trail: Trail, at: Start): boolean {
-  const folders = program.includes("/") ? [""] : at.variables.PATH?.split(":")
-  if (
-    SHELL_WORDS.test(program) ||
-    folders?.some((folder) => isPattern(folder) || statOf(join(folder, program)))
-  )
-    return true
-  const intended = intendedBy(basename(program))
-  if (intended) trail.miss(program, at, `Did you mean ${intended}?`)
-  else if (folders && !trail.tree.root && at.isScheduledLine && !isKnownProgram(program))
-    trail.miss(
-      program,
-      at,
-      program.includes("/") ? undefined : `Give its full path: PATH is only ${at.variables.PATH} here.`,
-    )
-  else return true
-  return false
-}
 
 function interpret(language: Language, args: readonly string[], trail: Trail, at: Start): void {
   const variables = args.includes("pipefail") ? { ...at.variables, SHELLOPTS: "pipefail" } : at.variables
@@ -119,29 +80,43 @@ function runHandedScripts(args: readonly string[], trail: Trail, at: Start): voi
   }
 }
 
+/** Whether a command's first word is one of the user's own scripts, and not an installed program. */
+function isOwn(program: string, trail: Trail, at: Start): boolean {
+  const name = basename(program)
+  if (isSystemFile(program) || languageRunBy(name)) return false
+  if (isKnownProgram(name)) return program.includes("/") && !/\/s?bin\/[^/]+$|^\*/.test(program)
+  if (kindOf(name)) return true
+  const path = program.includes("/") && pathFrom(at.cwd, program)
+  return Boolean(path && (!intendedBy(name) || trail.tree.script(path, at.file)))
+}
+
+function runInstalled(program: string, args: readonly string[], trail: Trail, at: Start): void {
+  const name = basename(program)
+  const language = languageRunBy(name)
+  const absence = absenceOf(program, trail.tree, at)
+  if (absence) trail.miss(program, at, absence)
+  if (language) interpret(language, args, trail, at)
+  else if (name === "run-parts") trail.run(pathFrom(at.cwd, `${args.at(-1)}/*`), at)
+  else if (/^(npm|yarn|pnpm)$/.test(name)) runPackageScript(args, trail, at)
+  else if (at.isScheduledLine && !absence && !isKnownProgram(name))
+    trail.wonder(at, `What ${name} reads and writes is not known.`)
+}
+
 /** Follows one command: into the script that it runs, or to the files that it names. */
 export function start(argv: readonly string[], trail: Trail, at: Start): void {
   const [program = "", ...args] = argv
+  const [first = "", ...rest] = args
   const name = basename(program)
-  const language = languageRunBy(name)
-  const isInstalled = !program.includes("/") || isSystemFile(program) || language || isKnownProgram(name)
-  const isOwn = !isInstalled || (!program.includes("/") && kindOf(program) !== undefined)
-  noteEffect(argv, trail, at)
-  if (at.isScheduledLine && !isKnownProgram(name))
-    runHandedScripts(
-      language ? args.slice(args.findIndex((arg) => !arg.startsWith("-")) + 1) : args,
-      trail,
-      at,
-    )
+  if (program !== "stopgap" && stopgapIn(argv) >= 0) return
+  const isScript = !isPattern(name) && isOwn(program, trail, at)
+  noteEffect(isScript ? ["", ...args] : argv, trail, at)
+  if (at.isScheduledLine && !isKnownProgram(name)) {
+    const own = languageRunBy(name) ? args.findIndex((arg) => !arg.startsWith("-")) : -1
+    runHandedScripts(args.slice(own + 1), trail, at)
+  }
 
-  if (isPattern(name)) {
-    const [script = ""] = args
-    if (kindOf(script)) trail.run(pathFrom(at.cwd, script), { ...at, args: args.slice(1) })
-    else trail.wonder(at, "Which program this runs is decided at run time.")
-  } else if (isOwn && !intendedBy(name)) trail.run(pathFrom(at.cwd, program), { ...at, args })
-  else if (!checkInstalled(program, trail, at)) return
-  else if (language) interpret(language, args, trail, at)
-  else if (/^(npm|yarn|pnpm)$/.test(name)) runPackageScript(args, trail, at)
-  else if (at.isScheduledLine && !isKnownProgram(name) && !SHELL_WORDS.test(name))
-    trail.wonder(at, `What ${name} reads and writes is not known.`)
+  if (isPattern(name) && kindOf(first)) trail.run(pathFrom(at.cwd, first), { ...at, args: rest })
+  else if (isPattern(name)) trail.wonder(at, "Which program this runs is decided at run time.")
+  else if (isScript) trail.run(pathFrom(at.cwd, program), { ...at, args })
+  else if (!isShellWord(program)) runInstalled(program, args, trail, at)
 }

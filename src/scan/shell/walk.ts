@@ -211,7 +211,8 @@ export class ShellWalk {
     const operands = args.filter((arg) => !arg.startsWith("-"))
     const called = this.#functions.get(name)
     if (called) this.#call(args, () => this.#within(called.source, called.body))
-    else if (name === "set") this.#hasPipefail ||= args.includes("pipefail")
+    else if (name === "set")
+      this.#hasPipefail = args.includes("pipefail") ? !args.includes("+o") : this.#hasPipefail
     else if (name === "shift") scope.args = scope.args.slice(Number(args[0] ?? 1))
     else if (name === "read") for (const variable of operands) scope.variables.delete(variable)
     else if (/^(test|\[|command|type|which|hash)$/.test(name))

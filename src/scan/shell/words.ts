@@ -19,8 +19,11 @@ function variable(name: string, scope: Scope): string | undefined {
 function parameter({ parameter: name, operation, prefix }: ParameterExpansionPart, scope: Scope): string {
   const value = prefix ? undefined : variable(name, scope)
   if (!operation) return value ?? UNKNOWN
-  if (operation.type === "Default" && /[-=]/.test(operation.operator))
-    return value || expand(operation.operand, scope)
+  if (operation.type === "Default" && /[-=]/.test(operation.operator)) {
+    const chosen = value || expand(operation.operand, scope)
+    if (operation.operator.endsWith("=")) scope.variables.set(name, chosen)
+    return chosen
+  }
   if (operation.type === "Default" && operation.operator.endsWith("?")) return value ?? UNKNOWN
   if (operation.type !== "Remove" || !value) return UNKNOWN
   const removal = operation.operator + operation.operand.text
