@@ -20,6 +20,7 @@ const RECORD_EVERY: Duration = 10 * SECOND
 const HEARTBEAT_EVERY: Duration = 30 * SECOND
 /** A sweep that is this late was kept away: by sleep, or by a store out of reach. */
 const AWAY: Duration = 5 * SECOND
+const FIRST_COST_AT_MOST: Duration = 100
 const NOTICE_REST: Duration = 100
 const REST_AFTER_FAILED_CHILD: Duration = MINUTE
 
@@ -91,7 +92,12 @@ export class Sweeper {
     const began = performance.now()
     await this.sweep(project, at)
     // One sweep that had to wait for the store says little of the next.
-    this.last = { at, cost: Math.min(performance.now() - began, 2 * last.cost + 5), project, revision }
+    this.last = {
+      at,
+      cost: Math.min(performance.now() - began, last.project ? 2 * last.cost + 5 : FIRST_COST_AT_MOST),
+      project,
+      revision,
+    }
   }
 
   private async record({ store }: Project, at: Instant, awaySince: Instant | undefined): Promise<void> {
