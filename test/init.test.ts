@@ -79,6 +79,16 @@ describe("the draft", () => {
     )
   })
 
+  test("watches dated backups, and not a file that a job writes only now and then", async () => {
+    const box = machine((dir) => `0 6 * * * cd ${dir} && ./backup.sh\n`, {
+      "backup.sh": "#!/bin/sh\necho rows | gzip > backup-$$.gz || date >> errors.csv\n",
+    })
+    await box.sh("./backup.sh")
+    await box.stopgap("init")
+    expect(configOf(box).datasets).toEqual({ backup: { file: "backup-*.gz", max_age: "2d" } })
+    expect(await box.stopgap("run", "backup", "--", "./backup.sh")).toMatchObject({ code: 0, stderr: "" })
+  })
+
   test("gives a timer's random delay as grace", async () => {
     const box = sandbox({
       "a.timer": "[Timer]\nOnCalendar=daily\nRandomizedDelaySec=6h",

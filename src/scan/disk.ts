@@ -15,23 +15,8 @@ import { isInside } from "./paths.ts"
 const LARGEST_FILE_BYTES = 2 * 2 ** 20
 
 /** Other people's code, and caches. */
-const PASSED_OVER = new Set([
-  ...[
-    ".git",
-    ".hg",
-    ".svn",
-    ".stopgap",
-    ".cache",
-    ".npm",
-    ".nvm",
-    ".cargo",
-    ".rustup",
-    ".pyenv",
-    ".next",
-    ".tox",
-  ],
-  ...["node_modules", "bower_components", "vendor", "venv", ".venv", "site-packages", "__pycache__"],
-])
+const PASSED_OVER =
+  /^(\.(git|hg|svn|stopgap|cache|npm|nvm|cargo|rustup|pyenv|next|tox)|\.?venv|node_modules|bower_components|vendor|site-packages|__pycache__)$/
 
 const REASONS: Readonly<Record<string, string>> = {
   EACCES: "unreadable: permission denied",
@@ -69,7 +54,7 @@ export class Disk {
       for (const entry of this.#entries(folder)) {
         const path = lead + entry.name
         if (entry.isFile()) files.push(path)
-        else if (PASSED_OVER.has(entry.name)) continue
+        else if (PASSED_OVER.test(entry.name)) continue
         else if (entry.isDirectory()) folders.push(path)
         else if (entry.isSymbolicLink() && this.#leadsToNewFile(root, path)) files.push(path)
       }

@@ -12,18 +12,9 @@ const NOBODY = 65_534
 
 /** A repository's own config can name programs for git to start, so each way of doing that is turned off. */
 async function gitLog(folder: string, ...args: readonly string[]): Promise<string> {
-  const command = [
-    "git",
-    "-c",
-    "core.fsmonitor=false",
-    "--literal-pathspecs",
-    "--no-pager",
-    "log",
-    "--no-show-signature",
-    "--no-follow",
-    "--no-patch",
-    ...args,
-  ]
+  const guarded =
+    "-c core.fsmonitor=false --literal-pathspecs --no-pager log --no-show-signature --no-follow --no-patch"
+  const command = ["git", ...guarded.split(" "), ...args]
   const env = { ...process.env, GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1" }
   const { stdout, problem } = await captureCommand(command, { cwd: folder, env, timeout: MINUTE })
   return problem ? "" : stdout.trim()

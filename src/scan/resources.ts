@@ -27,9 +27,8 @@ function unified(tree: Tree, uses: readonly Located[]): Use[] {
     4 * Number(isAbsolute(path)) + 2 * Number(present.has(path)) + Number(mode === "writes")
   const ranked = uses.toSorted((a, b) => weight(b) - weight(a) || b.path.length - a.path.length)
   const spellings = distinct(ranked, ({ path }) => path)
-  const fuller = ({ path, file, by }: Located): string => {
-    const fits = (other: string): boolean =>
-      endsWithPath(other, path) && (by.kind !== "script" || !isNextDoor(tree, file, path, other))
+  const fuller = (path: string): string => {
+    const fits = (other: string): boolean => endsWithPath(other, path)
     const found = spellings.find(
       ({ path: other }) => fits(other) || (isAbsolute(other) && endsWithPath(path, shown(tree.root, other))),
     )
@@ -39,10 +38,8 @@ function unified(tree: Tree, uses: readonly Located[]): Use[] {
       inNearFolder(tree, found)
     )
   }
-  return [...groupBy(uses, ({ path, file }) => `${path}\0${file}`).values()].flatMap((alike) => {
-    const path = isAbsolute(alike[0].path) ? alike[0].path : fuller(alike[0])
-    return alike.map((use) => ({ ...use, path }))
-  })
+  const meant = new Map(spellings.map(({ path }) => [path, isAbsolute(path) ? path : fuller(path)]))
+  return uses.map((use) => ({ ...use, path: meant.get(use.path) }))
 }
 
 /** A file that does not exist yet belongs where its folder does. */
@@ -50,17 +47,6 @@ function inNearFolder(tree: Tree, { path, file }: Located): string {
   const isPlain = path.includes("/") || dirname(file) === tree.root
   const folder = isPlain && !isPattern(path) ? tree.near(file, dirname(path)) : undefined
   return folder ? join(folder, basename(path)) : path
-}
-
-/** To a script in one folder, work/out.csv is not the work/out.csv of the folder next door. */
-function isNextDoor(tree: Tree, script: string, path: string, other: string): boolean {
-  const base = other.slice(0, -path.length - 1)
-  return (
-    path.includes("/") &&
-    isInside(tree.root ?? "/", base) &&
-    !isInside(base, script) &&
-    !isInside(dirname(script), base)
-  )
 }
 
 /** A table that is named without its database is taken to be the one of that name whose database is known. */

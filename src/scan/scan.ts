@@ -1,9 +1,8 @@
-import { basename, dirname, extname, isAbsolute, join } from "node:path"
+import { basename, extname } from "node:path"
 import type { Instant } from "../core/time.ts"
 import { byCodePoint, figure } from "../core/words.ts"
-import { Disk, statOf } from "./disk.ts"
+import { Disk } from "./disk.ts"
 import { idleWorkflow, judgeResources } from "./findings.ts"
-import { languageOf } from "./languages.ts"
 import {
   distinct,
   type FoundJob,
@@ -15,12 +14,13 @@ import {
   type Use,
 } from "./model.ts"
 import { Names, nameWish, withoutCredentials } from "./naming.ts"
-import { isInside, isPattern, isSystemFile } from "./paths.ts"
+import { isPattern } from "./paths.ts"
 import { Supplies } from "./producers.ts"
+import { filesAround, runsHere } from "./reach.ts"
 import { resourcesOf } from "./resources.ts"
 import { type Sources, schedulesIn } from "./schedules/sources.ts"
 import { scheduleProblem } from "./schedules/timing.ts"
-import { searcher } from "./search.ts"
+import { type Search, searcher } from "./search.ts"
 import { shellLine } from "./shell/quote.ts"
 import { Trail } from "./trail.ts"
 import { Tree } from "./tree.ts"
@@ -32,33 +32,14 @@ export interface ScanOptions extends Sources {
   readonly onProgress?: (label: string, share?: number) => void
 }
 
-/** Too wide, or the system's own, to be searched for readers. */
-const SHARED_FOLDER = /^\/([^/]*|(etc|run|var\/(log|spool|cache))\/.*|var\/[^/]*)$/
-const WEB_ROOTS = ["/var/www", "/srv/www", "/srv/http"]
-const ABSOLUTE_PATH = /(?<![^\s'"=<>])\/[^\s'";&|)]+/g
-const FILES_PER_UPDATE = 500
-
-/** Whether the schedules are this machine's, and not those of one that the folder is deployed to. */
-function runsHere(
-  { root, crontabs = [], discover }: Sources,
-  jobs: readonly Scheduled[],
-  files: readonly string[],
-): boolean {
-  if (!root) return true
-  const paths = jobs
-    .filter(({ scheduler }) => scheduler !== "github" && scheduler !== "run-parts")
-    .flatMap(({ steps }) =>
-      steps.flatMap(({ cwd, command }) => `${cwd} ${shellLine(command)}`.match(ABSOLUTE_PATH) ?? []),
-    )
-  const scripts = paths.filter((path) => languageOf(path) && !isSystemFile(path))
-  if (paths.some((path) => isInside(root, path)) || scripts.some(statOf)) return true
-  // A crontab that is handed over by itself is this machine's, unless its scripts turn up in the folder.
-  const isHandedOver = discover === "nowhere" || crontabs.some((file) => !isInside(root, file))
-  const names = new Set(scripts.map((path) => basename(path)))
-  return isHandedOver && !files.some((file) => names.has(basename(file)))
+interface Followed {
+  readonly job: FoundJob
+  readonly trail: Trail
 }
 
-function follow(scheduled: readonly Scheduled[], tree: Tree, disk: Disk): { job: FoundJob; trail: Trail }[] {
+const FILES_PER_UPDATE = 500
+
+function follow(scheduled: readonly Scheduled[], tree: Tree, disk: Disk): Followed[] {
   const followed = scheduled.map((job) => {
     const trail = new Trail(tree, disk)
     for (const step of job.steps) trail.follow(step, job.scheduler !== "github")
@@ -84,23 +65,6 @@ function follow(scheduled: readonly Scheduled[], tree: Tree, disk: Disk): { job:
   })
 }
 
-/** With no folder given, readers are looked for around the jobs' scripts and outputs, and among its web pages. */
-function foldersAround(trails: readonly Trail[], others: readonly string[]): string[] {
-  const paths = trails.flatMap(({ scripts, accesses }) => [
-    ...scripts,
-    ...accesses.flatMap(({ mode, path }) => (mode === "writes" && path) || []),
-  ])
-  const project = (folder: string): string =>
-    [folder, dirname(folder)].find((candidate) => statOf(join(candidate, ".git"))) ?? folder
-  const near = paths
-    .filter((path) => isAbsolute(path) && !isSystemFile(path))
-    .map((path) => project(dirname(path)))
-  const folders = [...new Set([...near.filter((folder) => !SHARED_FOLDER.test(folder)), ...others])].filter(
-    statOf,
-  )
-  return folders.filter((folder) => !folders.some((other) => other !== folder && isInside(other, folder)))
-}
-
 function unreadableSchedules({ schedules, file, line }: FoundJob): Unknown[] {
   const problem = scheduleProblem(schedules)
   return problem ? [{ file, line, sentence: `When this runs is not known: ${problem}.` }] : []
@@ -118,6 +82,43 @@ function inOrder<Item extends Place & { readonly sentence: string }>(items: read
   return once.sort((a, b) => byCodePoint(a.file, b.file) || a.line - b.line)
 }
 
+function usesBy({ job, trail }: Followed): Use[] {
+  return trail.accesses.map((access) => ({ ...access, by: { kind: "job", name: job.name } }))
+}
+
+function outputNames(uses: readonly Use[]): string[] {
+  return uses
+    .filter(({ mode, path = "", table }) => mode === "writes" && !table && !isPattern(path) && extname(path))
+    .map(({ path = "" }) => basename(path))
+}
+
+/** What the files that no job runs do with data. */
+function searchAll(
+  files: readonly string[],
+  jobs: readonly FoundJob[],
+  search: Search,
+  { onProgress }: ScanOptions,
+): Use[] {
+  const known = new Set(
+    jobs.flatMap(({ file, steps, scripts }) => [file, ...steps.map(({ file }) => file), ...scripts]),
+  )
+  const usesIn = searcher(search)
+  const label = `Looking for readers in ${figure(files.length)} files`
+  return files.flatMap((file, index) => {
+    if (index % FILES_PER_UPDATE === 0) onProgress?.(label, index / files.length)
+    return known.has(file) ? [] : usesIn(file)
+  })
+}
+
+async function judgeJobs(followed: readonly Followed[], now: Instant): Promise<ScanFinding[]> {
+  const findings: ScanFinding[] = []
+  for (const { job, trail } of followed) {
+    const flaws = [...job.flaws, ...trail.flaws, ...(await idleWorkflow(job, now))]
+    for (const flaw of flaws) findings.push({ subjectKind: "job", subject: job.name, ...flaw })
+  }
+  return distinct(findings, faultOf)
+}
+
 /** Finds scheduled jobs, what they write and read, and who else depends on that. It executes nothing that it finds. */
 export async function scan(options: ScanOptions): Promise<Scan> {
   const { root, now, lookFor = [], onProgress } = options
@@ -127,54 +128,30 @@ export async function scan(options: ScanOptions): Promise<Scan> {
   const listed = root ? list(root) : []
   const schedules = await schedulesIn(options, listed, disk)
   const tree = new Tree(root, listed, runsHere(options, schedules.jobs, listed))
+
   const followed = follow(schedules.jobs, tree, disk)
   const jobs = followed.map(({ job }) => job)
-  const uses = followed.flatMap(({ job, trail }) =>
-    trail.accesses.map((access): Use => ({ ...access, by: { kind: "job", name: job.name } })),
-  )
-
   const trails = followed.map(({ trail }) => trail)
-  const { discover = root ? "tree" : "user" } = options
-  const around = discover === "tree" ? [] : foldersAround(trails, discover === "machine" ? WEB_ROOTS : [])
-  const isOutside = (path: string): boolean => !root || !isInside(root, path)
-  const files = listed.concat(around.filter(isOutside).flatMap(list).filter(isOutside))
-  const outputs = uses.flatMap(({ mode, path = "", table }) =>
-    mode === "writes" && !table && !isPattern(path) ? [basename(path)] : [],
-  )
-  const usesIn = searcher({
-    tree,
-    disk,
-    wanted: new Set([...outputs.filter((name) => extname(name)), ...lookFor]),
-  })
-  const known = new Set(
-    jobs.flatMap(({ file, steps, scripts }) => [file, ...steps.map(({ file }) => file), ...scripts]),
-  )
-  for (const [index, file] of files.entries()) {
-    if (index % FILES_PER_UPDATE === 0)
-      onProgress?.(`Looking for readers in ${figure(files.length)} files`, index / files.length)
-    if (!known.has(file)) for (const use of usesIn(file)) uses.push(use)
-  }
+  const jobUses = followed.flatMap(usesBy)
 
+  const files = listed.concat(filesAround(options, trails, list))
+  const wanted = new Set([...outputNames(jobUses), ...lookFor])
+  const uses = jobUses.concat(searchAll(files, jobs, { tree, disk, wanted }, options))
   const resources = resourcesOf(tree, uses)
   const judged = await judgeResources(root, resources, new Supplies(resources, uses, jobs, files, disk))
-  const jobFindings: ScanFinding[] = []
-  for (const { job, trail } of followed) {
-    const flaws = [...job.flaws, ...trail.flaws, ...(await idleWorkflow(job, now))]
-    for (const flaw of flaws) jobFindings.push({ subjectKind: "job", subject: job.name, ...flaw })
-  }
-  const unknown = [
-    ...schedules.unknown,
-    ...jobs.flatMap(unreadableSchedules),
-    ...trails.flatMap(({ unknown }) => unknown),
-    ...judged.unknown,
-  ]
+
   return {
     root,
     jobs,
     resources,
     keepers: judged.keepers,
-    findings: inOrder([...distinct(jobFindings, faultOf), ...judged.findings]),
-    unknown: inOrder(unknown),
+    findings: inOrder([...(await judgeJobs(followed, now)), ...judged.findings]),
+    unknown: inOrder([
+      ...schedules.unknown,
+      ...jobs.flatMap(unreadableSchedules),
+      ...trails.flatMap(({ unknown }) => unknown),
+      ...judged.unknown,
+    ]),
     skipped: disk.skipped.sort((a, b) => byCodePoint(a.file, b.file)),
     fileCount: files.length,
   }

@@ -58,7 +58,7 @@ export function mentionsIn(file: string, text: string, pattern: RegExp): { line:
 
 /** JSON is a config unless a job writes it, or it lies or is named as data is. */
 function isJsonData(path: string, outputs: ReadonlySet<string>): boolean {
-  if (!path.endsWith(".json") || /conf|setting/.test(basename(path))) return false
+  if (/conf|setting/.test(basename(path))) return false
   return outputs.has(basename(path)) || /\d{4}|\/(data|snapshots?|cache)\//.test(path)
 }
 
@@ -77,7 +77,8 @@ export function searcher({ tree, disk, wanted }: Search): (file: string) => Use[
     : DATA_NAME
 
   return (file) => {
-    const kind = isJsonData(file.slice(tree.root?.length), wanted) ? "inert" : kindOf(file)
+    const kind =
+      file.endsWith(".json") && isJsonData(file.slice(tree.root?.length), wanted) ? "inert" : kindOf(file)
     const raw = kind === "inert" ? undefined : disk.text(file)
     if (!raw || (raw.search(named) < 0 && (kind === "config" || !(QUERY_WORD.test(raw) && QUERY.test(raw)))))
       return []
@@ -93,17 +94,9 @@ export function searcher({ tree, disk, wanted }: Search): (file: string) => Use[
     const isReader = by.kind === "config" && !HOUSEKEEPING.test(file)
     return mentionsIn(file, text, named).flatMap(({ line, path: written }): Use[] => {
       const path = pathFrom("", written)
-      return path
-        ? [
-            {
-              file,
-              line,
-              path,
-              by,
-              mode: isReader && wanted.has(basename(path)) && !LOG.test(path) ? "reads" : "names",
-            },
-          ]
-        : []
+      if (!path) return []
+      const mode = isReader && wanted.has(basename(path)) && !LOG.test(path) ? "reads" : "names"
+      return [{ file, line, path, by, mode }]
     })
   }
 }

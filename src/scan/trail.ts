@@ -91,7 +91,8 @@ export class Trail {
 
   /** Returns whether there was a flaw. */
   blame(flaw: Flaw | undefined): boolean {
-    return flaw !== undefined && this.flaws.push(flaw) > 0
+    if (flaw) this.flaws.push(flaw)
+    return flaw !== undefined
   }
 
   /** A program whose presence is tested first may be absent. */

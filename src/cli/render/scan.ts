@@ -53,7 +53,7 @@ function jobLines(
   ]
 }
 
-export function findingLines({ findings }: Pick<ScanReport, "findings">): string[] {
+function findingLines({ findings }: ScanReport): string[] {
   return [...groupBy(findings, ({ code }) => code)].flatMap(([code, group]) =>
     group.flatMap((finding, index) => [
       ...table(

@@ -29,7 +29,7 @@ const MOVES = /^(rename|renameSync|replace|move|mv)$/
 const WRITING_VERB =
   /(^|_)(save|write|dump|export|store|append|persist|put|download|urlretrieve)|[a-z](Write|Save)|Writer$|FileHandler$/
 const READING_VERB =
-  /(^|_)(load|read|parse|fetch|get|open_|send_file|sendFile|require|foreach|glob)|[a-z](Read|Load|Fetch)|^(csv|tsv|json|file|ajax|Dygraph|useSWR)$/
+  /(^|_)(load|read|parse|fetch|get|open_|send_file|sendFile|require|foreach|glob)|[a-z](Read|Load|Fetch)|^(csv|tsv|json|file|ajax)$/
 const HARMLESS =
   /^(print|log|info|warn|warning|error|debug|puts|join|resolve|Path|str|URL|format|dirname|basename|abspath|realpath|expanduser|expand_path|getenv|add_argument|makedirs|mkdir|define|if|unlink|remove|stat|statSync|getmtime|filemtime|getsize|filesize|len)$|exists?|is_?file/i
 

@@ -1,4 +1,5 @@
-import { isAbsolute, join, parse } from "node:path"
+import { basename, dirname, isAbsolute, parse, resolve } from "node:path"
+import { globSync } from "tinyglobby"
 import { planFromObject } from "../../config/parse.ts"
 import { dayOf, spellDay } from "../../core/calendar.ts"
 import { explain } from "../../core/errors.ts"
@@ -14,6 +15,7 @@ import { isPattern, isPlumbing, isRecords, isVague, shown } from "../paths.ts"
 import { notableResources } from "../report.ts"
 
 const SAMPLE_ROWS = 20_000
+const KEPT = /\.(json|t?gz|xz|zst|zip|tar|sql|dump)$/
 
 /** A config's keys in order, each with its value and perhaps a remark. */
 export type Fields = Readonly<Record<string, readonly [value: unknown, remark?: string]>>
@@ -22,26 +24,39 @@ export interface Candidate extends Resource {
   readonly path: string
 }
 
+function exists(path: string): boolean {
+  return isPattern(path)
+    ? globSync(basename(path), { cwd: dirname(path) }).length > 0
+    : statOf(path)?.isFile() === true
+}
+
+function writersOf(resource: Resource): string[] {
+  return usesOf(resource, "writes").map(({ by }) => by.name)
+}
+
 /**
- * The files and tables worth watching. A run is unproven when what it produces is not there, so an output that
- * does not exist, and may be written only now and then, is left out unless something else reads it.
+ * The files and tables worth watching. A run is unproven when what it produces is not there, so an output that a
+ * job has so far done without, and may write only now and then, is left out unless something else reads it.
  */
 export function candidatesOf(scan: Scan): Candidate[] {
   const subjects = new Set(scan.findings.map(({ subject }) => subject))
-  return notableResources(scan).flatMap((resource) => {
-    const { name, path: found, table } = resource
-    if (!found || isVague(found) || isPlumbing(found) || !(isAbsolute(found) || scan.root)) return []
-    const path = isAbsolute(found) ? found : join(scan.root ?? "", found)
-    const writers = new Set(usesOf(resource, "writes").map(({ by }) => by.name))
-    const isShared = writers.size > 0 && usesOf(resource, "reads").some(({ by }) => !writers.has(by.name))
-    const isData =
-      table !== undefined ||
-      (!path.endsWith(".log") &&
-        (isRecords(path) || (writers.size > 0 && /\.(json|gz|sql|dump)$/.test(path))))
-    const isThere = statOf(path)?.isFile() || (isRecords(path) && writers.size > 0 && !isPattern(path))
-    return subjects.has(name) || (isShared && !statOf(path)?.isDirectory()) || (isData && isThere)
-      ? [{ ...resource, path }]
-      : []
+  const located = notableResources(scan).flatMap((resource): Candidate[] => {
+    const { path } = resource
+    if (!path || isVague(path) || isPattern(dirname(path)) || isPlumbing(path)) return []
+    return isAbsolute(path) || scan.root ? [{ ...resource, path: resolve(scan.root ?? "/", path) }] : []
+  })
+  const present = new Set(located.filter(({ path }) => exists(path)))
+  const haveRun = new Set([...present].flatMap(writersOf))
+  return located.filter((candidate) => {
+    const { name, path, table } = candidate
+    const writers = writersOf(candidate)
+    const isShared =
+      writers.length > 0 && usesOf(candidate, "reads").some(({ by }) => !writers.includes(by.name))
+    if (subjects.has(name) || (isShared && !statOf(path)?.isDirectory())) return true
+    if (path.endsWith(".log")) return false
+    if (present.has(candidate))
+      return table !== undefined || isRecords(path) || (writers.length > 0 && KEPT.test(path))
+    return isRecords(path) && !isPattern(path) && writers.some((writer) => !haveRun.has(writer))
   })
 }
 
