@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs"
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { type BuildOptions, build } from "esbuild"
 import { configJsonSchema } from "../src/config/json-schema.ts"
 import { buildCommandLine } from "./build-cli.ts"
@@ -25,6 +25,8 @@ const browser: BuildOptions = {
 }
 
 mkdirSync("dist", { recursive: true })
+// Their names follow their contents, so an earlier build's would pile up.
+for (const name of readdirSync("dist")) if (name.startsWith("library-")) rmSync(`dist/${name}`)
 await Promise.all([
   buildCommandLine(shared),
   build(browser),
