@@ -23,7 +23,10 @@ export function asSentence(clause: string): string {
   return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}${/[.!?…]$/.test(clause) ? "" : "."}`
 }
 
-/** An order that does not depend on the locale, for output that must be the same everywhere. */
+/** The order of UTF-8 bytes, whatever the locale. `<` would put an emoji before U+FFFD, where a database puts it after. */
 export function byCodePoint(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0
+  if (a === b) return 0
+  let at = 0
+  while (a.charCodeAt(at) === b.charCodeAt(at)) at++
+  return Math.sign((a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1))
 }
