@@ -5,6 +5,8 @@ const parse = (text: string) =>
   planFromYaml(text, { file: "stopgap.yaml", dir: "/srv/shop", hostZone: "UTC" })
 
 test.each([
+  ["jobs:\n  a:\n    fail_if: '[[:digit:]] errors'", ":3: jobs.a.fail_if has a class in grep's spelling"],
+  ["jobs:\n  a:\n    schedule: @daily", "Put the value in quotes."],
   ["jobz: {}", ':1: Unknown key "jobz". Did you mean "jobs"?'],
   [
     "jobs:\n  a:\n    counts:\n      n: { mini: 1 }",
@@ -68,4 +70,8 @@ test("variables and written credentials are secrets; a key column and a command'
 jobs: { a: { run: 'echo \${REGION}' } }
 datasets: { d: { url: 'https://me:hunter22@example.org/?api_key=abc123', key: path, headers: { Authorization: 'Bearer \${API}' } } }`)
   expect(secrets).toEqual({ names: ["API"], literals: ["hunter22", "abc123"] })
+})
+
+test("no time at all needs no unit, and a name may hold combining marks", () => {
+  expect(parse("jobs: { हिन्दी: { grace: 0 } }").jobs).toMatchObject({ हिन्दी: { grace: 0 } })
 })

@@ -42,6 +42,7 @@ function refusal(lines: readonly string[], text = ""): StopgapError {
 const SYNTAX_HINTS: Readonly<Record<string, string>> = {
   BAD_ALIAS: " A value that starts with * needs quotes.",
   BAD_DQ_ESCAPE: " Put a regular expression in 'single quotes'.",
+  BAD_SCALAR_START: " Put the value in quotes.",
   BLOCK_AS_IMPLICIT_KEY: ' Check the indentation, and quote a value that holds ": ".',
   TAB_AS_INDENT: " Indent with spaces.",
 }

@@ -36,7 +36,7 @@ function fillIn(parsed: Config, { dir, file, hostZone }: Origin): Plan {
     project: parsed.project ?? basename(dir),
     dir,
     file,
-    jobs: withNames(parsed.jobs, inherited),
+    jobs: withNames(parsed.jobs, { ...inherited, declaredZone: parsed.timezone }),
     datasets: withNames(parsed.datasets, inherited),
     readers: withNames(parsed.readers, {}),
     channels: withNames(parsed.channels, {}),

@@ -4,7 +4,7 @@ import { listed } from "./words.ts"
 
 /** Names of jobs, datasets, readers and channels also appear in paths, URLs and shell commands. */
 export function isName(text: string): boolean {
-  return /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u.test(text)
+  return /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$/u.test(text)
 }
 
 export const NAME_RULE = "up to 100 letters, digits, dots, dashes and underscores"

@@ -1,4 +1,5 @@
 import * as z from "zod"
+import { linePattern } from "../../core/job/log-rules.ts"
 import { DAY, type Duration, HOUR, MINUTE } from "../../core/time.ts"
 import { schedules } from "./schedule.ts"
 import {
@@ -10,7 +11,6 @@ import {
   name,
   names,
   parsedText,
-  pattern,
   positiveDuration,
   text,
   volumeFields,
@@ -37,12 +37,18 @@ function parseCutoff(written: string): { offset: Duration; fits: readonly string
     : undefined
 }
 
+const logPattern = parsedText((written) => linePattern(written) && written, "a regular expression").refine(
+  // JavaScript would take it for a list of characters, and quietly match nothing.
+  (written) => !/\[:[a-z]+:\]/.test(written),
+  "has a class in grep's spelling; write \\d, \\s, \\w or a range such as [a-z] instead",
+)
+
 const count = z
   .strictObject({
     ...volumeFields,
-    from_log: pattern
+    from_log: logPattern
       .refine(
-        (source) => new RegExp(`${source}|`).exec("")?.length !== 1,
+        (source) => linePattern(`${source}|`).exec("")?.length !== 1,
         "needs a group around the number, such as (\\d+)",
       )
       .optional()
@@ -88,8 +94,8 @@ const fields = z.strictObject({
     .default({})
     .describe("Numbers that each run must report, by name."),
   log: text.optional().describe("A path or glob; what the job appends there is read like its output."),
-  fail_if: pattern.optional().describe("A line of output that makes the run unproven."),
-  skip_if: pattern.optional().describe("A line of output that makes the run a skip."),
+  fail_if: logPattern.optional().describe("A line of output that makes the run unproven."),
+  skip_if: logPattern.optional().describe("A line of output that makes the run a skip."),
   once_per: choice(["hour", "day", "week", "month"])
     .optional()
     .describe("Skip further runs once the period is final."),
@@ -141,6 +147,7 @@ export const job = fields.superRefine(checkCombinations).transform(({ final_afte
   ]
   return {
     ...camelKeys(entry),
+    declaredZone: entry.timezone,
     finalAfter: final_after?.offset,
     reads: including(entry.reads, entry.copy?.from),
     produces: including(entry.produces, entry.copy?.to),

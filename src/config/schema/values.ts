@@ -60,7 +60,10 @@ export function wholeNumber(least: number) {
 }
 
 export const flag = z.union([z.boolean(), z.stringbool()], "must be true or false")
-export const duration = parsedText(parseDuration, "a duration with its unit, such as 90s, 10m, 1h30m or 45d")
+export const duration = parsedText(
+  (written) => (written === "0" ? 0 : parseDuration(written)),
+  "a duration with its unit, such as 90s, 10m, 1h30m or 45d",
+)
 export const positiveDuration = duration.refine((value) => value > 0, "must be longer than nothing")
 export const zone = parsedText(
   (written) => (isZone(written) ? written : undefined),

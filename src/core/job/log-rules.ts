@@ -6,10 +6,20 @@ const COLOUR_CODE = /\x1b\[[\d;]*m/g
 
 export type LogReader = (line: string) => ReportLine[]
 
+/**
+ * A JavaScript regular expression, which may start with `(?i)` as in most other languages. One that starts with `.*`
+ * is tried only at the start of a line: that finds the same, and trying every position takes minutes on a long one.
+ */
+export function linePattern(written: string, flags = ""): RegExp {
+  const source = written.replace(/^\(\?i\)/, "")
+  const anchor = /^(\.[*+](?!\?)|\(\.[*+]\)(?![?*{]))/.test(source) ? "^" : ""
+  return new RegExp(anchor + source, `${flags}s${source === written ? "" : "i"}`)
+}
+
 /** Turns a line of output into evidence by `from_log`, `fail_if` and `skip_if`. Undefined when the job has none. */
 export function logReader(job: JobPlan): LogReader | undefined {
   const readers: LogReader[] = Object.entries(job.counts).flatMap(([name, { fromLog }]) =>
-    fromLog ? [countReader(name, new RegExp(fromLog, "g"))] : [],
+    fromLog ? [countReader(name, linePattern(fromLog, "g"))] : [],
   )
   if (job.failIf)
     readers.push(
@@ -24,7 +34,7 @@ export function logReader(job: JobPlan): LogReader | undefined {
 }
 
 function matchReader(source: string, say: (line: string) => ReportLine): LogReader {
-  const pattern = new RegExp(source)
+  const pattern = linePattern(source)
   return (line) => (pattern.test(line) ? [say(line.trim() || "an empty line")] : [])
 }
 

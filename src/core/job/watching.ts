@@ -6,7 +6,7 @@ import { type JobState, lastStartedAt } from "./state.ts"
 const BELIEVABLE_LEAD: Duration = DAY
 
 function scheduleSignature(job: JobPlan): string {
-  return [job.timezone, ...job.schedule, ...job.expected, job.oncePer, job.finalAfter].join("|")
+  return [job.declaredZone, ...job.schedule, ...job.expected, job.oncePer, job.finalAfter].join("|")
 }
 
 /** Whether the state already knows since when the job's present schedule counts. */

@@ -1,3 +1,4 @@
+import type { Zone } from "../calendar.ts"
 import type { Duration } from "../time.ts"
 import type { VolumeRule } from "../volume.ts"
 import type { AlertRules } from "./alerts.ts"
@@ -26,6 +27,8 @@ export interface JobPlan extends Subject, AlertRules {
   readonly schedule: readonly string[]
   /** Something else starts it at these times. */
   readonly expected: readonly string[]
+  /** `timezone`, where the config gives it. The host's may differ between cron, a login shell and another machine. */
+  readonly declaredZone?: Zone
   readonly after: readonly string[]
   readonly grace?: Duration
   readonly timeout?: Duration
