@@ -3,7 +3,7 @@ export type Redact = (text: string) => string
 export const VARIABLE: RegExp = /\$\{([A-Za-z_]\w*)\}/g
 /** Names of variables, config keys and URL parameters whose values are credentials. */
 export const SECRET_NAME: RegExp =
-  /secret|token|passw(or)?d|passphrase|credential|authorization|cookie|(^|[_-])(pass|pwd|key|sig|auth|dsn)$(?<!^PWD|^key)|api_?key/i
+  /secret|token|passw(or)?d|passphrase|credential|authorization|cookie|(^|[_-])(pass|pwd?|key|sig|auth|dsn)$(?<!^PWD|^key)|api_?key/i
 
 const REDACTED = "[redacted]"
 const URL_PASSWORD = /(:\/\/[^\s:@/]{0,200}:)([^\s/]{1,500})@/g

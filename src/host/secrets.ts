@@ -20,6 +20,15 @@ export interface Secrets {
 const SHORTEST_NAMED_SECRET = 6
 const SHORTEST_UNNAMED_SECRET = 12
 
+/** A digit anywhere, or nothing but the characters of a token. Prose and plain addresses are neither. */
+const GENERATED = /\d|^[\w+/=-]+$/
+
+/** Even cron sets a PATH, so the file's would never count if it were overridden like the rest. */
+function merged(fromFile: Environment, inherited: Environment): Environment {
+  const PATH = [fromFile.PATH, inherited.PATH].filter(Boolean).join(":") || undefined
+  return { ...fromFile, ...inherited, PATH }
+}
+
 export function secretsOf(plan: Pick<Plan, "dir" | "envFile" | "secrets">, inherited: Environment): Secrets {
   const fromFile = (): Environment => {
     if (!plan.envFile) return {}
@@ -38,7 +47,7 @@ export function secretsOf(plan: Pick<Plan, "dir" | "envFile" | "secrets">, inher
       return {}
     }
   }
-  const environment = (): Environment => (plan.envFile ? { ...fromFile(), ...inherited } : inherited)
+  const environment = (): Environment => (plan.envFile ? merged(fromFile(), inherited) : inherited)
 
   const secretValues = (variables: Environment, isFromFile: boolean): string[] =>
     Object.entries(variables).flatMap(([name, value = ""]) => {
@@ -47,7 +56,7 @@ export function secretsOf(plan: Pick<Plan, "dir" | "envFile" | "secrets">, inher
       const isNamed = plan.secrets.names.includes(name) || SECRET_NAME.test(name)
       if (isNamed)
         return [value, ...credentialsIn(value)].filter((text) => text.length >= SHORTEST_NAMED_SECRET)
-      const looksGenerated = isFromFile && value.length >= SHORTEST_UNNAMED_SECRET && /\d/.test(value)
+      const looksGenerated = isFromFile && value.length >= SHORTEST_UNNAMED_SECRET && GENERATED.test(value)
       return looksGenerated ? [value, ...credentialsIn(value)] : []
     })
 
