@@ -2,11 +2,13 @@ import { about } from "../core/finding.ts"
 import { RUN_CODES, runConcerns } from "../core/job/concerns.ts"
 import type { JobState } from "../core/job/state.ts"
 import type { JobPlan } from "../core/plan/job.ts"
-import { DAY } from "../core/time.ts"
+import { DAY, type Duration, MINUTE } from "../core/time.ts"
 import { deliverInBackground } from "../outbox/background.ts"
 import type { Project } from "../project.ts"
 import type { RunResult } from "../run/request.ts"
 import { pruneRuns } from "../store/runs.ts"
+
+const LONGEST_BETWEEN_LOOKS: Duration = MINUTE
 
 export interface JobStanding {
   readonly job: JobPlan
@@ -19,6 +21,15 @@ export async function noticeRuns(project: Project, standings: readonly JobStandi
   if (told.length === 0) return
   const { notify } = await import("../ledger/alerts/notify.ts")
   const now = project.clock()
+  for (const { job, state } of told) {
+    // A failure that came and went between two looks is opened now, to be closed below and told in one message.
+    const { mended, failing } = state
+    if (!mended || failing || now < mended.at || now > mended.at + LONGEST_BETWEEN_LOOKS) continue
+    await notify(project, about("job", job.name, runConcerns(job, mended, now)), {
+      only: [{ subjectKind: "job", subject: job.name, codes: [] }],
+      asOf: mended.at - 1,
+    })
+  }
   const findings = told.flatMap(({ job, state }) => about("job", job.name, runConcerns(job, state, now)))
   await notify(project, findings, {
     only: told.map(({ job }) => ({ subjectKind: "job", subject: job.name, codes: RUN_CODES })),

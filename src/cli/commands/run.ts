@@ -1,6 +1,6 @@
 import type { Command } from "commander"
 import { planWithoutConfig } from "../../config/load.ts"
-import { explain } from "../../core/errors.ts"
+import { explain, StopgapError } from "../../core/errors.ts"
 import type { Run } from "../../core/job/run.ts"
 import { own } from "../../core/names.ts"
 import type { JobPlan } from "../../core/plan/job.ts"
@@ -9,6 +9,7 @@ import { passThrough } from "../../host/pass-through.ts"
 import { dieOf, relaySignals } from "../../host/signals.ts"
 import { settledJob } from "../../ledger/settle.ts"
 import { connect, type OpenOptions, openSetting, settingOf } from "../../open.ts"
+import { deliverInBackground } from "../../outbox/background.ts"
 import type { Project, Setting } from "../../project.ts"
 import { exitCodeFor, STORE_UNAVAILABLE } from "../../run/exit-code.ts"
 import { StateUnavailable } from "../../run/recorder.ts"
@@ -55,7 +56,7 @@ async function destinationOf(setting: Setting, ping: string | undefined): Promis
     project,
     async run(job, request) {
       const result = await runJob(project, job, request)
-      await afterRun(project, result)
+      await afterRun(project, result, () => deliverInBackground(project, request.signal))
       return result
     },
   }
@@ -99,7 +100,17 @@ async function wrap(
   return result.run
 }
 
+/** Without `--`, a flag of the command's such as --force would be taken for ours, and the command would run without it. */
+function checkWhole(name: string, argv: readonly string[]): void {
+  if (argv.every((word, index) => word === process.argv.at(index - argv.length))) return
+  throw new StopgapError(
+    "It is unclear which flags are the command's.",
+    `Put ours first, and -- before the command: stopgap run ${name} -- ${argv[0]} …`,
+  )
+}
+
 async function run(command: Command, name: string, argv: readonly string[], options: Options): Promise<void> {
+  checkWhole(name, argv)
   const destination = await destinationOf(
     await settingRegardless(openOptions(command), argv.length > 0),
     options.ping,

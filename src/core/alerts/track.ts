@@ -37,12 +37,18 @@ export function track(incidents: readonly Incident[], look: Look): Incident[] {
     unclaimed.delete(conditionKey(incident))
     // Another process has seen it open or close since this look began, and so knows better.
     if (look.asOf < incident.changedAt && incident.changedAt <= look.now) return incident
+    if (findings && incident.closed && isOfSameRun(incident, findings)) return incident
     if (findings) return incident.closed ? relapsed(incident, findings, look) : refreshed(incident, findings)
     return incident.closed || look.codes?.includes(incident.code) === false
       ? incident
       : closed(incident, look)
   })
   return [...tracked, ...Array.from(unclaimed.values(), (findings) => opened(findings, look))]
+}
+
+/** A run that has been recovered from cannot fail again. */
+function isOfSameRun({ report }: Incident, [{ facts }]: Findings): boolean {
+  return report.runId !== undefined && report.runId === facts?.runId
 }
 
 function opened(findings: Findings, { plan, now }: Look): Incident {

@@ -19,7 +19,7 @@ function applyLost(job: JobPlan, before: JobState, open: OpenRun, reason: string
     counts: pending?.work.evidence.counts ?? {},
   }
   if (open !== currentRun(before)) return { state, run }
-  return { state: { ...withLast(state, run), pending: pending ?? state.pending }, run }
+  return { state: { ...withLast(state, run, now), pending: pending ?? state.pending }, run }
 }
 
 /** Events of a run under way. They count only while that run is open. */

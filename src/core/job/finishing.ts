@@ -122,7 +122,7 @@ export function applyFinished(job: JobPlan, before: JobState, event: Finished, n
 
   // Saved work names the version of its own time, and says nothing of the source's present one.
   const versioned = underVersion(job, closed, event.resumed ? undefined : versionOf(work), now)
-  const counted = row.outcome === "skipped" ? versioned.state : withLast(versioned.state, row)
+  const counted = row.outcome === "skipped" ? versioned.state : withLast(versioned.state, row, now)
   const applied = amended(versioned, byOutcome(job, counted, row, event, now))
   const lastAnsweredAt = answeredAt(closed, row, event)
   const answered = lastAnsweredAt !== undefined

@@ -79,7 +79,7 @@ export function applyStarted(job: JobPlan, before: JobState, event: Started, now
 
   if (version !== undefined && state.cursor?.blocked) {
     const run = row("blocked", mismatchReason(state.cursor, version))
-    return { state: withLast(state, run), run }
+    return { state: withLast(state, run, now), run }
   }
   if (passage?.action === "skip") return { ...versioned, state, passage, run: row("skipped", "period-done") }
   const opened = { ...state, open: [...(state.open ?? []), { ...open, holder }] }

@@ -77,6 +77,8 @@ export interface JobState {
 
   readonly last?: LastRun
   readonly failing?: { readonly inARow: number; readonly since: Instant }
+  /** The failures that an ok run last ended, in case nobody had looked at them yet. */
+  readonly mended?: Pick<JobState, "last" | "failing"> & { readonly at: Instant }
   readonly lastOkAt?: Instant
   readonly lastAnsweredAt?: Instant
   readonly reportsAnswered?: boolean
