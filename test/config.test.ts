@@ -109,3 +109,24 @@ test("the shipped JSON Schema knows the keys, and refuses others", () => {
     properties: { once_per: { enum: ["hour", "day", "week", "month"] } },
   })
 })
+
+test("the PATH of env_file comes before the one that cron sets", async () => {
+  const box = sandbox({
+    "stopgap.yaml": "env_file: .env\njobs: { job: { run: [tool] } }",
+    "tools/tool": "#!/bin/sh\nbasename found",
+  })
+  box.write(".env", `PATH=${box.path("tools")}\n`)
+  expect(await box.stopgap("run", "job")).toMatchObject({ code: 0, stdout: "found\n" })
+})
+
+test("a run whose env_file cannot be read leaves a row, also before version_from", async () => {
+  const box = sandbox({
+    "stopgap.yaml":
+      "env_file: secrets\njobs: { job: { run: 'true', cursor: { order: text, version_from: echo 1 } } }",
+    "secrets/is-a-folder": "",
+  })
+  expect((await box.stopgap("run", "job")).code).toBe(126)
+  expect((await box.json("runs", "job")).runs).toMatchObject([
+    { outcome: "failed", reason: expect.stringContaining("Cannot read env_file") },
+  ])
+})

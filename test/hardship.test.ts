@@ -94,3 +94,38 @@ test("a channel that hangs holds up no run", async () => {
   box.write("go", "")
   expect((await box.json("outbox", "--flush")).messages).toMatchObject([{ state: "delivered" }])
 })
+
+test("a store and a stamp in a place that refuses new folders stop no job", async () => {
+  const box = sandbox({ "stopgap.yaml": "jobs: { job: { run: echo ran, stamp: /proc/no/such/stamp.json } }" })
+  const { code, stdout, stderr } = await box.stopgap("run", "job", "--store", "/proc/no/such/store.db")
+  expect({ code, stdout }).toEqual({ code: 0, stdout: "ran\n" })
+  expect(stderr).toMatch(/Cannot write the stamp.*record is kept on this host/s)
+})
+
+test("a look from a shell in another zone does not make a missed job new again", async () => {
+  const box = sandbox({ "stopgap.yaml": "jobs: { job: { run: 'true', expected: every 1h } }" })
+  await box.stopgap("run", "job")
+  box.at(box.now() + 3 * 3_600_000)
+  const { stdout } = await box.start(["check", "job"], { env: { TZ: "Asia/Tokyo" } }).ended
+  expect(stdout).toMatch(/^missed/)
+})
+
+test("the main process of a systemd unit stays until its notice is out", async () => {
+  const box = sandbox({
+    "stopgap.yaml":
+      "notify: out\njobs: { job: { run: 'false' } }\nchannels: { out: { command: 'sleep 2; cat > told' } }",
+  })
+  expect((await box.sh("SYSTEMD_EXEC_PID=$$ exec stopgap run job")).code).toBe(1)
+  expect(box.read("told")).toMatch(/^job: failed/)
+})
+
+test("a run that was lost, and made good before anything looked, is told in one message", async () => {
+  const box = sandbox({
+    "stopgap.yaml": "notify: out\njobs: { job: {} }\nchannels: { out: { command: 'head -1 >> told' } }",
+  })
+  await box.stopgap("run", "job", "--", "sh", "-c", "kill -9 $PPID")
+  await box.stopgap("run", "job", "--", "true")
+  await box.stopgap("run", "job", "--", "true")
+  await box.stopgap("outbox", "--flush")
+  expect(box.read("told")).toBe("job: lost, then recovered\n")
+})

@@ -298,3 +298,25 @@ describe("with the store out of reach", () => {
     })
   })
 })
+
+test("a command without -- is refused where its flags could be taken for ours", async () => {
+  const box = sandbox()
+  expect(await box.stopgap("run", "job", "echo", "plain")).toMatchObject({ code: 0, stdout: "plain\n" })
+  expect(await box.stopgap("run", "job", "echo", "--force", "push")).toMatchObject({
+    code: 2,
+    stdout: "",
+    stderr: expect.stringContaining("stopgap run job -- echo"),
+  })
+})
+
+test("the next run clears away the report and the lock of one that was killed", async () => {
+  const box = sandbox()
+  const folder = (
+    await box.stopgap("run", "job", "--", "sh", "-c", 'dirname "$STOPGAP_REPORT"')
+  ).stdout.trim()
+  await box.stopgap("run", "job", "--", "sh", "-c", "kill -9 $PPID")
+  const litter = async () => (await box.sh(`ls ${folder}`)).stdout.match(/\.(report|lock)$/gm)
+  expect(await litter()).toHaveLength(2)
+  await box.stopgap("run", "job", "--", "true")
+  expect(await litter()).toBeNull()
+})

@@ -1,5 +1,6 @@
 import {
   closeSync,
+  existsSync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -18,6 +19,17 @@ export function readIfPresent(path: string): string | undefined {
   } catch (error) {
     if (codeOf(error) === "ENOENT") return undefined
     throw error
+  }
+}
+
+/** `mkdir -p`. Node's own spins for ever where a parent exists but refuses with ENOENT, as /proc does. */
+export function makeFolder(path: string, mode = 0o777): void {
+  if (path === dirname(path) || existsSync(path)) return
+  makeFolder(dirname(path), mode)
+  try {
+    mkdirSync(path, { mode })
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error
   }
 }
 
@@ -45,7 +57,7 @@ export function publish(staged: string, path: string): void {
 
 export function writeAtomically(path: string, contents: string | Uint8Array, mode = 0o666): void {
   const staged = stagingPath(path)
-  mkdirSync(dirname(path), { recursive: true })
+  makeFolder(dirname(path))
   try {
     writeFileSync(staged, contents, { mode })
     publish(staged, path)

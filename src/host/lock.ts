@@ -14,6 +14,8 @@ export interface HostLock {
   /** Also the place for the holder's other files. */
   readonly folder: string
   readonly file: string
+  /** The names of the files that were in the folder when the lock was taken. */
+  readonly found: readonly string[]
   addChild(pid: number): void
   release(): void
 }
@@ -53,7 +55,8 @@ export function tryLock(folder: string, now: number): LockAttempt {
   const file = join(folder, ownName)
   writeFileSync(file, "")
 
-  for (const name of readdirSync(folder)) {
+  const found = readdirSync(folder)
+  for (const name of found) {
     if (name === ownName || !LOCK_FILE.test(name)) continue
     if (isLive(folder, name)) {
       removeQuietly(file)
@@ -72,5 +75,5 @@ export function tryLock(folder: string, now: number): LockAttempt {
       // The child is running already. On a full disk the lock then lasts only as long as its owner.
     }
   }
-  return { lock: { folder, file, addChild, release: () => removeQuietly(file) } }
+  return { lock: { folder, file, found, addChild, release: () => removeQuietly(file) } }
 }

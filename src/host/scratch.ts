@@ -1,6 +1,7 @@
-import { lstatSync, mkdirSync } from "node:fs"
+import { lstatSync } from "node:fs"
 import { join } from "node:path"
 import { StopgapError } from "../core/errors.ts"
+import { makeFolder } from "./files.ts"
 
 /** For when the home folder is missing, full or read-only. Not TMPDIR, which differs between cron and a login. */
 const REFUGE = `/tmp/stopgap-${process.getuid?.()}`
@@ -18,13 +19,13 @@ export function inScratchFolder<Result>(
   use: (folder: string) => Result,
 ): Result {
   const under = (parent: string): Result => {
-    mkdirSync(join(parent, name), { recursive: true, mode: 0o700 })
+    makeFolder(join(parent, name), 0o700)
     return use(join(parent, name))
   }
   try {
     return under(stateFolder)
   } catch (cause) {
-    mkdirSync(REFUGE, { recursive: true, mode: 0o700 })
+    makeFolder(REFUGE, 0o700)
     if (isRefugeOurs()) return under(REFUGE)
     throw new StopgapError(`Cannot write to ${stateFolder}.`, "Set XDG_STATE_HOME to a writable folder.", {
       cause,

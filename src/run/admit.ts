@@ -1,4 +1,5 @@
 import { type Ending, succeeded } from "../core/ending.ts"
+import { explain } from "../core/errors.ts"
 import { newId } from "../core/ids.ts"
 import type { Applied } from "../core/job/event.ts"
 import { NO_EVIDENCE } from "../core/job/evidence.ts"
@@ -43,15 +44,16 @@ export function newStart({ project }: Recorder, { origin }: RunRequest): RunStar
   return { ...origin, id: newId(startedAt), startedAt }
 }
 
-async function declaredVersion({
-  job,
-  request,
-  recorder: { project },
-}: Occasion): Promise<{ version?: string; failure?: Ending }> {
+interface DeclaredVersion {
+  readonly version?: string
+  readonly failure?: Ending
+}
+
+async function declaredVersion({ job, request, recorder: { project } }: Occasion): Promise<DeclaredVersion> {
   if (!job.cursor?.versionFrom) return { version: job.cursor?.version }
   const { ending, stdout, problem } = await captureCommand(job.cursor.versionFrom, {
     cwd: project.plan.dir,
-    env: jobEnvironment({ project, job, runId: "", cursor: {} }, "/dev/null"),
+    env: jobEnvironment({ project, job, runId: "", cursor: {} }),
     timeout: job.timeout ?? VERSION_TIMEOUT,
     signal: request.signal,
   })
@@ -87,7 +89,9 @@ async function recordStart(occasion: Occasion, run: RunStart, version: string | 
 /** Takes a request through the gate. */
 export async function admit(occasion: Occasion): Promise<Admission> {
   const { job, recorder, request } = occasion
-  const { version, failure } = await declaredVersion(occasion)
+  const { version, failure } = await declaredVersion(occasion).catch(
+    (error): DeclaredVersion => ({ failure: { kind: "unstartable", code: 126, cause: explain(error) } }),
+  )
   const start = newStart(recorder, request)
   const { state, run, passage, refused } = await recordStart(occasion, start, version)
 

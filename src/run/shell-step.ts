@@ -12,6 +12,7 @@ import { jobEnvironment } from "./job-environment.ts"
 import { takeSpareFifo } from "./spare-fifos.ts"
 import type { Step, StepContext } from "./step.ts"
 
+const REPORT = ".report"
 const LARGEST_REPORT_BYTES = 16 * 2 ** 20
 
 /** `work` has the wrapper's stdin and stdout. Whatever else is run speaks on stderr, so stdout is the work's alone. */
@@ -50,25 +51,31 @@ function readReport(file: string, report: StepContext["report"]): void {
 
 /** Without a folder of our own there is nothing to capture with, but the job still runs. */
 function prepare(role: Role, context: StepContext): { outlets: Outlet[]; reportFile?: string } {
-  if (!context.lock) return { outlets: [] }
+  const { job, lock, runId, report } = context
   try {
-    const reportFile = join(context.lock.folder, `${context.runId}.report`)
+    if (!lock) throw new Error("there is no folder to write in")
+    // A run that was killed, or a child that it left in the background, leaves its report behind.
+    for (const name of lock.found) if (name.endsWith(REPORT)) removeQuietly(join(lock.folder, name))
+    const reportFile = join(lock.folder, runId + REPORT)
     writeFileSync(reportFile, "")
-    return { reportFile, outlets: openOutlets(context.lock.folder, role, context) }
+    return { reportFile, outlets: openOutlets(lock.folder, role, context) }
   } catch (error) {
-    context.report({ kind: "note", text: `Its output and report could not be captured: ${messageOf(error)}` })
+    // Work that is judged by what it says cannot be proven unheard.
+    const kind = (job.failIf ?? job.skipIf ?? job.wake ?? job.cursor ?? job.oncePer) ? "fault" : "note"
+    report({ kind, text: `its output and report could not be captured: ${messageOf(error)}` })
     return { outlets: [] }
   }
 }
 
 async function runWrapped(command: Command, cwd: string, role: Role, context: StepContext): Promise<Ending> {
   const { job, lock, relay, signal, listen } = context
+  const env = jobEnvironment(context)
   const { outlets, reportFile } = prepare(role, context)
   const uncaptured = relay ? "inherit" : "ignore"
   const stdin = role === "work" ? uncaptured : "ignore"
   const { child, mark, ended } = startCommand(command, {
     cwd,
-    env: jobEnvironment(context, reportFile ?? "/dev/null"),
+    env: reportFile ? { ...env, STOPGAP_REPORT: reportFile } : env,
     stdio: [stdin, outlets[0]?.fifo.writeEnd ?? uncaptured, outlets.at(-1)?.fifo.writeEnd ?? uncaptured],
     timeout: job.timeout,
     signal,

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process"
-import { existsSync, mkdirSync, readdirSync, renameSync } from "node:fs"
+import { existsSync, readdirSync, renameSync } from "node:fs"
 import { dirname, join } from "node:path"
+import { makeFolder } from "../host/files.ts"
 
 const MADE_AT_ONCE = 64
 
@@ -13,7 +14,7 @@ export function takeSpareFifo(jobFolder: string, name: string): void {
   if (existsSync(path)) return
   const spares = join(dirname(jobFolder), ".spare")
   try {
-    mkdirSync(spares, { recursive: true, mode: 0o700 })
+    makeFolder(spares, 0o700)
     const [spare] = readdirSync(spares)
     const fresh = Array.from({ length: MADE_AT_ONCE }, (_, index) => String(index))
     if (spare === undefined) execFileSync("mkfifo", ["-m", "600", ...fresh], { cwd: spares, stdio: "ignore" })

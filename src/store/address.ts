@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs"
+import { existsSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { StopgapError } from "../core/errors.ts"
 import type { Template } from "../core/plan/common.ts"
 import type { Plan } from "../core/plan/plan.ts"
+import { makeFolder } from "../host/files.ts"
 import { type Environment, resolvePath, userFolder } from "../host/paths.ts"
 import type { Secrets } from "../host/secrets.ts"
 import { documents } from "./documents.ts"
@@ -45,7 +46,7 @@ function ignoreInGit(folder: string): void {
   const path = join(folder, ".gitignore")
   if (existsSync(path)) return
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 })
+    makeFolder(folder, 0o700)
     writeFileSync(path, "*\n")
   } catch {
     // Opening the store fails next, with the better message.

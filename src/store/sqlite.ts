@@ -1,7 +1,8 @@
-import { closeSync, existsSync, mkdirSync, openSync, statSync } from "node:fs"
+import { closeSync, existsSync, openSync, statSync } from "node:fs"
 import { dirname } from "node:path"
 import { messageOf, StopgapError } from "../core/errors.ts"
 import { type Duration, SECOND } from "../core/time.ts"
+import { makeFolder } from "../host/files.ts"
 import { openSqlite, type SqliteDatabase, type SqliteStatement } from "../host/sqlite.ts"
 import { FORMAT_VERSION, migrate, type SchemaDialect, storedVersion } from "./migrations.ts"
 import type { Sql, Store, Transaction } from "./port.ts"
@@ -148,7 +149,7 @@ async function opening(
 
 function openOrCreate(path: string): SqliteDatabase {
   if (path !== ":memory:" && !existsSync(path)) {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+    makeFolder(dirname(path), 0o700)
     closeSync(openSync(path, "a", 0o600))
   }
   return openSqlite(path, { busyMs: PATIENCE })
