@@ -26,6 +26,7 @@ const FETCHES = /^(curl|wget|psql|mysql|sqlite3|tar|git pull)$/
 /** Often run inside `docker exec` or `ssh`, so it counts wherever it stands. */
 const DUMP = /^(pg_dump|pg_dumpall|mysqldump|mariadb-dump|mongodump)$/
 const PING = /hc-ping|healthchecks|\/ping\b|cronitor|\/api\/push|ntfy|hooks\.slack|discord|telegram/
+const POSTS = /^(-d|--data.*|--json)$/
 const HOUSEKEEPING = /^(delete|deletefile|purge|rm|ls\w*|list|info|u?mount|unlock|self-?update|--version)$/
 const AFTERTHOUGHT = /notif|alert|clean|prune|ping|mail/i
 const MARKER =
@@ -57,7 +58,8 @@ export function workIn(argv: readonly string[], place: Place, isScheduledLine: b
   const tool = toolIn(name, args)
   const isStranger = isScheduledLine && !isKnownProgram(name) && !languageRunBy(name)
   const counts = isStranger || [DURABLE, FETCHES, DUMP].some((kind) => kind.test(tool))
-  if (!counts || args.some((arg) => PING.test(arg) || HOUSEKEEPING.test(arg))) return undefined
+  const isNotice = name === "curl" && !isScheduledLine && args.some((arg) => POSTS.test(arg))
+  if (!counts || isNotice || args.some((arg) => PING.test(arg) || HOUSEKEEPING.test(arg))) return undefined
   return { ...place, path: tool, name: tool, isDurable: DURABLE.test(tool) }
 }
 

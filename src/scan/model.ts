@@ -24,6 +24,8 @@ export interface Access extends Place {
   /** A path (see paths.ts), or for a table the path of its SQLite database, if that is known. */
   readonly path?: string
   readonly table?: string
+  /** It makes a view, which then keeps itself up to date. */
+  readonly isView?: boolean
 }
 
 type ScanCode =

@@ -28,7 +28,8 @@ export type Supply =
   | { readonly kind: "doubtful"; readonly place: Place }
 
 const SETTINGS =
-  /conf|setting|param|prefs|account|package|manifest|schema|template|requirements|version|locale|i18n|licen[sc]e|readme|prompt|sample|example|default|^\./i
+  /conf|setting|param|pref|account|package|manifest|schema|template|requirements|version|locale|i18n|licen[sc]e|readme|prompt|sample|example|default|^\./i
+const SETTINGS_FOLDER = /(^|\/)(conf|configs?|settings|locales|i18n)(\/[^/]+){1,3}$/
 const SYSTEM_DATA = /^\/(etc|var\/(log|lib|run)|run|usr|boot)\//
 const STARTER =
   /\.(service|ya?ml|conf|toml|ini|plist)$|\/(Dockerfile|Makefile|Procfile|justfile|rc\.local)[^/]*$/
@@ -103,7 +104,7 @@ export class Supplies {
     )
       return []
     if (isRecords(name)) return all
-    return SETTINGS.test(name) || /^(conf|settings|locales|i18n)/.test(basename(dirname(path))) ? [] : live
+    return SETTINGS.test(name) || SETTINGS_FOLDER.test(path) ? [] : live
   }
 
   of(resource: Resource): Supply {
@@ -112,8 +113,9 @@ export class Supplies {
     const isOwnFile = this.dependents(resource).every((read) =>
       writers.some(({ by }) => by.name === read.by.name),
     )
-    if (isOwnFile || writers.some(({ by }) => by.kind !== "script" || RUN_ONCE.test(basename(by.name))))
-      return { kind: "produced" }
+    const needsNoSchedule = ({ by, isView }: Use): boolean =>
+      isView || by.kind !== "script" || RUN_ONCE.test(basename(by.name))
+    if (isOwnFile || writers.some(needsNoSchedule)) return { kind: "produced" }
     const place =
       this.#otherWriter(resource, writers) ??
       this.#namingOf(resource, writers) ??

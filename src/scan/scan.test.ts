@@ -89,6 +89,16 @@ describe("producers", () => {
     ],
     ["a file of constants", { "read.py": 'open("limits.json")', "limits.json": '{ "high": 30 }' }],
     ["a fixed list on a page", { "www/index.html": page("pins.json"), "www/pins.json": '["roof"]' }],
+    ["a setting deep in a config folder", { "read.py": 'open("config/radio/north/bands.json")' }],
+    ["what lies in a bucket", { "read.py": 'read_csv_from_s3("bucket", "day.csv")' }],
+    [
+      "a view",
+      { "views.sql": "CREATE VIEW latest AS SELECT 1", "list.php": '<?php query("SELECT * FROM latest");' },
+    ],
+    [
+      "what a helper looks up before it stores it",
+      { "read.py": 'def send_up(path):\n  get_sha(path)\nsend_up("day.csv")' },
+    ],
     ["a URL", { "index.html": page("https://example.com/feed.json") }],
     ["a comment", { "index.html": `<!-- ${page("old.csv")} -->` }],
     ["a test", { "tests/check.py": 'import flask\nopen("sample.csv")' }],
@@ -210,6 +220,11 @@ describe("commands", () => {
     ])
   })
 
+  test("a crontab that is named after its user has that user on each line", async () => {
+    const { jobs } = await scanned({ "cron/shop": "0 6 * * * shop /srv/shop/export.sh" })
+    expect(jobs).toMatchObject([{ name: "export", user: "shop" }])
+  })
+
   test.each(["sync-all || true", "sync-all; exit 0", "sync-all || echo failed"])(
     "the scheduled line %s hides its exit code",
     async (command) => {
@@ -238,6 +253,7 @@ describe("commands", () => {
       ["hidden-exit:1", "hidden-exit:2"],
     ],
     ["set -o pipefail\nset +o pipefail\npython3 work.py | tee run.log", ["hidden-exit:3"]],
+    ["curl --data-binary @- $GATEWAY || true", []],
     ["borg umount /mnt || true", []],
     ["set -euo pipefail\ncurl -f $URL | jq . > feed.json", []],
     ["if curl $URL | jq -e .ok; then :; fi\nA=$(curl $URL | jq .a)", []],

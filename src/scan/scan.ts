@@ -70,9 +70,9 @@ function unreadableSchedules({ schedules, file, line }: FoundJob): Unknown[] {
   return problem ? [{ file, line, sentence: `When this runs is not known: ${problem}.` }] : []
 }
 
-/** A script that several jobs run has its flaws once, and is missing once. */
+/** A script that several jobs run has its flaws once, and is missing once. A crontab's zone is ignored once. */
 function faultOf({ code, file, line, sentence }: ScanFinding): string {
-  return [file, code === "missing-command" || line, sentence].join("\0")
+  return [file, code === "missing-command" || code === "zone-ignored" || line, sentence].join("\0")
 }
 
 function inOrder<Item extends Place & { readonly sentence: string }>(items: readonly Item[]): Item[] {

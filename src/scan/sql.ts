@@ -7,10 +7,7 @@ const statement = (lead: string, tail = ""): RegExp => new RegExp(`${lead}\\s+${
 const WRITES = [
   statement(String.raw`\b(?:insert(?:\s+or\s+\w+|\s+ignore)?|replace|merge)\s+into`),
   statement(String.raw`\bupdate`, String.raw`\s+(?:\w+\s+)?set\b`),
-  statement(
-    String.raw`\bcreate\s+(?:or\s+replace\s+)?(?:table|view)(?:\s+if\s+not\s+exists)?`,
-    String.raw`\s+as\b`,
-  ),
+  statement(String.raw`\bcreate\s+(?:or\s+replace\s+)?table(?:\s+if\s+not\s+exists)?`, String.raw`\s+as\b`),
   statement(String.raw`\bcopy`, String.raw`\s*(?:\([^()]*\)\s*)?from\b`),
   statement(String.raw`\binto\s+table`),
   statement(String.raw`\brename\s+to`),
@@ -20,6 +17,7 @@ const IMPORT = /^[ \t]*\.import(?:\s+--(?:skip\s+\d+|\w+))*\s+["']?(?<path>[^\s"
 const FILE_READ = /\b(?:copy\s[^;']{1,500}\sfrom|infile)\s+'(?<path>[^']+)'/gi
 const FILE_WRITTEN =
   /(?:^[ \t]*\.(?:backup|once|output)|\bcopy\s[^;']{1,500}\sto(?=\s+')|\b(?:outfile|vacuum\s+into))\s+["']?(?<path>[^\s"';]+\.\w+)/gim
+const VIEW = statement(String.raw`\bview(?:\s+if\s+not\s+exists)?`, String.raw`\s*(?:\([^()]*\)\s*)?as\b`)
 const CREATED = statement(String.raw`\bcreate\s+table(?:\s+if\s+not\s+exists)?`)
 // Not after DELETE, nor as in EXTRACT(year FROM day), nor of a function.
 const READ = statement(
@@ -64,6 +62,7 @@ export function accessesIn(sql: string, start: Place, database?: string): Access
     ...[IMPORT, FILE_READ].flatMap((pattern) => files(pattern, "reads")),
     ...files(FILE_WRITTEN, "writes"),
     ...found(IMPORT, "writes", sql),
+    ...found(VIEW, "writes").map((access) => ({ ...access, isView: true })),
     ...found(CREATED, "names"),
     ...WRITES.flatMap((pattern) => found(pattern, "writes")),
     ...reads.filter(({ table = "" }) => !BUILT_IN.test(table) && !passing.has(table)),

@@ -30,6 +30,8 @@ const WRITING_VERB =
   /(^|_)(save|write|dump|export|store|append|persist|put|download|urlretrieve)|[a-z](Write|Save)|Writer$|FileHandler$/
 const READING_VERB =
   /(^|_)(load|read|parse|fetch|get|open_|send_file|sendFile|require|foreach|glob)|[a-z](Read|Load|Fetch)|^(csv|tsv|json|file|ajax)$/
+/** What these fetch or store is no file of this machine. */
+const REMOTE = /s3|bucket|blob|github|^gh_|remote|ftp|dropbox|gdrive/i
 const HARMLESS =
   /^(print|log|info|warn|warning|error|debug|puts|join|resolve|Path|str|URL|format|dirname|basename|abspath|realpath|expanduser|expand_path|getenv|add_argument|makedirs|mkdir|define|if|unlink|remove|stat|statSync|getmtime|filemtime|getsize|filesize|len)$|exists?|is_?file/i
 
@@ -85,6 +87,11 @@ export function touchesOf(given: Call): Touch[] {
   if (HARMLESS.test(name) || /^(environ|ENV)$/.test(owner)) return []
   const isRoute = /^@?(app|router|server|bp)$/.test(owner)
   const writes = WRITING_VERB.test(name)
-  const isClear = paths.length === 1 && !isRoute && writes !== READING_VERB.test(name)
+  const isClear =
+    paths.length === 1 &&
+    !isRoute &&
+    !REMOTE.test(name) &&
+    !REMOTE.test(owner) &&
+    writes !== READING_VERB.test(name)
   return paths.map((path) => ({ mode: !isClear ? "names" : writes ? "writes" : "reads", path }))
 }

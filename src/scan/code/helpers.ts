@@ -2,8 +2,8 @@ import { isDataFile } from "../paths.ts"
 import { type Call, type Touch, touchesOf } from "./calls.ts"
 import type { Token } from "./tokens.ts"
 
-/** Stands in for a parameter, to see what a call would do to a file that was passed. */
-const PROBE = "parameter.csv"
+/** Stands in for a parameter, to see what a call would do to a file that was passed. No call is guessed to use it. */
+const PROBE = "parameter"
 
 /** Learns which parameters a program's own functions read or write, so that their calls can be understood. */
 export class Helpers {

@@ -201,12 +201,13 @@ export class CodeWalk {
   }
 
   #touch(call: Call, place: Place): void {
-    const learned = this.#helpers.touchesOf(call)
+    const plain = touchesOf(call)
+    const learned = plain.some(({ mode }) => mode === "writes") ? [] : this.#helpers.touchesOf(call)
     if (PUBLISHES.test(call.name))
       this.trail.blame(
         this.#markers.work({ ...place, path: call.name, name: `${call.name}()`, isDurable: true }),
       )
-    for (const { mode, path: written } of learned.length ? learned : touchesOf(call)) {
+    for (const { mode, path: written } of learned.length ? learned : plain) {
       const path = this.#path(written)
       if (mode === "removes") this.trail.remove(path)
       else if (mode === "opens-database") this.trail.database = path

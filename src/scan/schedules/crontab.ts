@@ -1,3 +1,4 @@
+import { basename } from "node:path"
 import { parse } from "unbash"
 import { isZone } from "../../core/calendar.ts"
 import type { Flaw, Place, Scheduled, Unknown } from "../model.ts"
@@ -28,13 +29,13 @@ export interface Crontab {
   readonly strays: readonly number[]
 }
 
-/** /etc/crontab and the files of cron.d name a user before each command. A copy of one shows it by its users. */
+/** /etc/crontab and the files of cron.d name a user before each command. A copy of one shows it by its users, or is named after one. */
 function hasUsers(file: string, lines: readonly string[]): boolean {
   if (/\/cron\.d\/[^/]+$|\/etc\/crontab$/.test(file)) return true
   const users = lines
     .filter((line) => ENTRY.test(line))
     .map((line) => USER.exec(line.replace(ENTRY, ""))?.[1])
-  return users.every(Boolean) && users.some((user = "") => USUAL_USER.test(user))
+  return users.every(Boolean) && users.some((user = "") => USUAL_USER.test(user) || user === basename(file))
 }
 
 export function parseCrontab(file: string, text: string): Crontab {
