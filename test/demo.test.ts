@@ -31,7 +31,7 @@ describe.skipIf(!installed("git", "the demo"))("the demo", () => {
       ...["swollen", "stale", "ok", "missed"],
       ...["stale", "unsynced", "placeholder"],
       ...["delivered", "blocked", "missed", "ok"],
-      ...["id-reopened", "retired", "closed", "id-reopened"],
+      ...["history-lost", "history-lost", "id-reopened", "retired", "closed", "id-reopened"],
     ])
     for (const words of ["69 of the 110", "is 492", "28 Aug 2026, 74 days ago", "nothing new for 3 days"])
       expect(story).toContain(words)

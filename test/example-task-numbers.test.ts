@@ -25,7 +25,7 @@ test("only the migration with history is retired, and a year later it still answ
   await box.sh("stopgap run publish-tasks && node tracker.mjs import < tasks.jsonl")
   const refused = await box.json("retire", "task-numbers")
   expect(refused).toMatchObject({ outcome: "refused", ids: 35, closed: 22, undescribed: [] })
-  expect(codesOf(refused)).toEqual(["id-reopened", "still-in-use"])
+  expect(codesOf(refused)).toEqual(["history-lost", "history-lost", "id-reopened", "still-in-use"])
 
   await box.sh("node tracker.mjs import --history < tasks.jsonl")
   box.write("stopgap.yaml", box.read("stopgap.yaml").replace("reads: [task-board]", "reads: [tracker]"))

@@ -54,6 +54,15 @@ TRK-48,3.1,To Do,,
     ])
   })
 
+  test("and gives every reason against an export that has only keys and states", async () => {
+    const tracker = TRACKER.replace(/(,[^,\n]*){2}$/gm, "").replaceAll("Done", "To Do")
+    expect(await handoverBox({ "tracker.csv": tracker }).findings()).toEqual([
+      'history-lost: tracker has no "resolved_at" column, so the closing date of 3 closed ids is lost.',
+      'history-lost: tracker has no "resolver" column, so the closer of 3 closed ids is lost.',
+      "id-reopened: 3 ids that were closed are open in tracker: 1 (TRK-41), 1.1 (TRK-42) and 1.10 (TRK-44).",
+    ])
+  })
+
   test("and keeps its faults while the new system cannot be read", async () => {
     const box = handoverBox({ "tracker.csv": TRACKER.replace(/TRK-45.*\n/, "") })
     const missing = await box.findings("task-numbers")
@@ -158,6 +167,51 @@ ENG-3,Lease,Backlog,Dana Roe,
       },
     )
     expect(await box.findings()).toEqual(["id-missing: tracker does not know 1 of 3 old ids: 2."])
+  })
+
+  test("Linear's CSV, with labels joined by commas and a column for each way of closing", async () => {
+    const linear = `ID,Status,Labels,Assignee,Completed,Canceled
+ENG-1,Done,"task-1.1, Bug",Dana Roe,2025-08-20T12:38:00.000Z,
+ENG-2,Closed,"Bug, task-1.10",Dana Roe,,2025-09-02T08:00:00.000Z
+ENG-3,Backlog,task-2,,,
+`
+    const to =
+      "{ dataset: tracker, id: ID, old_id: Labels, pattern: '^task-(.+)', state: Status, closed_on: [Completed, Canceled], closed_by: Assignee }"
+    expect(await handoverBox({ "registry.csv": registry, "tracker.csv": linear }, { to }).findings()).toEqual(
+      [
+        "history-lost: tracker lacks or contradicts the closing date of 1 closed id: 1.10 (was 1 Sep 2025, is 2 Sep 2025).",
+      ],
+    )
+  })
+
+  test("JSON whose people, states and labels are objects, as the old system's are", async () => {
+    const task = (id: string, who: unknown) => ({ id, status: "closed", closed: "2025-08-20", who })
+    const issue = (id: string, login: string) => ({
+      key: `TRK-${id}`,
+      legacy_id: [{ name: "bug" }, { name: id }],
+      state: { id: 5, name: "Done" },
+      resolved_at: "2025-08-20T12:38:00Z",
+      resolver: { id: 9, login },
+    })
+    const box = handoverBox(
+      {
+        "tasks.json": JSON.stringify([
+          task("1", { name: "dana" }),
+          task("2", { name: "dana" }),
+          task("3", "lee"),
+        ]),
+        "issues.json": JSON.stringify([issue("1", "dana"), issue("2", "importer"), issue("3", "lee")]),
+      },
+      { registry: "{ file: tasks.json }", tracker: "{ file: issues.json }" },
+    )
+    expect(await box.findings()).toEqual([
+      "history-lost: tracker lacks or contradicts the closer of 1 closed id: 2 (was dana, is importer).",
+    ])
+    box.write("tasks.json", JSON.stringify([task("1", { badge: 7 }), task("2", null)]))
+    expect(await box.stopgap("retire", "task-numbers")).toMatchObject({
+      code: 2,
+      stderr: 'stopgap: In registry, "who" holds objects. Name one of their fields: who.badge.\n',
+    })
   })
 
   test("a database that kept the ids", async () => {

@@ -127,6 +127,25 @@ describe("after retirement", () => {
     expect(await box.findings()).toEqual(reopened)
   })
 
+  test("an id that the tracker drops is missing, until it is left to the archive", async () => {
+    const box = await retiredBox()
+    const without = (records: RegExp) => box.write("tracker.csv", TRACKER.replace(records, ""))
+    const missing = ["id-missing: tracker does not know 1 of 5 old ids: 1.1."]
+    without(/TRK-42.*\n/)
+    expect(await box.findings()).toEqual(missing)
+    expect((await box.stopgap("accept", "task-numbers")).stdout).toBe(
+      "Accepted that only the archive answers for 1 id.\n",
+    )
+    expect(await box.findings()).toEqual([])
+    without(/TRK-4[23].*\n/g)
+    expect(await box.findings()).toEqual(["id-missing: tracker does not know 2 of 5 old ids: 1.1 and 1.9."])
+
+    box.write("tracker.csv", TRACKER)
+    expect(await box.findings()).toEqual([])
+    without(/TRK-42.*\n/)
+    expect(await box.findings()).toEqual(missing)
+  })
+
   test("a write to an old file is still-in-use, until it is accepted", async () => {
     const box = await retiredBox()
     await box.sh("./tasks.sh 8")

@@ -7,7 +7,8 @@ const FIRST_KEY = 41
 
 function issueOf(task, index, withHistory) {
   const issue = { key: `TRK-${FIRST_KEY + index}`, title: task.title, labels: [{ name: `task ${task.id}` }] }
-  if (!withHistory || task.status !== "closed") return { ...issue, ...OPEN }
+  if (!withHistory) return { ...issue, state: "open" }
+  if (task.status !== "closed") return { ...issue, ...OPEN }
   return { ...issue, state: "done", closed_at: `${task.closed}T12:00:00Z`, closed_by: { login: task.who } }
 }
 

@@ -92,6 +92,7 @@ export function compareIds(
       newDating: await sides.new.dating(context),
       isSamePerson: samePerson(handover.people),
       mayReopen: new Set(isRetired ? accepted.reopened : []),
+      absent,
       isRetired,
       redact: within.redact,
     })

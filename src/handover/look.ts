@@ -20,7 +20,7 @@ import { handoverStates, recordSighting } from "./states.ts"
 async function fingerprintFor(
   within: Reading,
   handover: HandoverPlan,
-  accepted: Accepted,
+  { losses, reopened }: Accepted,
 ): Promise<string | undefined> {
   const plans = datasetsOf(handover).map((name) => named("dataset", within.plan.datasets, name))
   const prints = await Promise.all(
@@ -28,7 +28,7 @@ async function fingerprintFor(
   )
   return prints.includes(undefined)
     ? undefined
-    : shortHash(JSON.stringify([BUILD, handover, plans, prints, accepted]))
+    : shortHash(JSON.stringify([BUILD, handover, plans, prints, losses, reopened]))
 }
 
 async function compareFrozen(

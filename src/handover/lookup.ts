@@ -171,7 +171,12 @@ async function underWayIn(
 }
 
 /** Answers for an old or a new id. It needs only the archives beside the config, and never a store. */
-export async function lookup(setting: Setting, id: string, { frozen }: LookupOptions = {}): Promise<Lookup> {
+export async function lookup(
+  setting: Setting,
+  typed: string,
+  { frozen }: LookupOptions = {},
+): Promise<Lookup> {
+  const id = typed.trim()
   const { dir, handovers } = setting.plan
   const archives = archivesAround(dir)
   const isUnderWay = ({ name }: HandoverPlan): boolean =>

@@ -4,7 +4,7 @@ import type { Dating } from "../core/handover/facts.ts"
 import { named } from "../core/names.ts"
 import { spellUnread } from "../core/observation.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
-import { FACTS, type Fact, type HandoverPlan, type SystemPlan } from "../core/plan/handover.ts"
+import { FACTS, type Fact, type Field, type HandoverPlan, type SystemPlan } from "../core/plan/handover.ts"
 import { DateSurvey } from "../core/spelling/dates.ts"
 import type { Dataset } from "../datasets/dataset.ts"
 import { dateOptionsOf } from "../datasets/dates.ts"
@@ -36,18 +36,14 @@ export interface Sides {
 async function tableFrom(
   within: Reading,
   plan: DatasetPlan,
-  names: readonly (string | undefined)[],
+  fields: readonly (Field | undefined)[],
   query: (columns: Columns, dataset: Dataset) => string,
 ): Promise<string> {
   return step(within, timeoutOf(plan), (context) =>
     withDatasets([plan], context, async ([dataset]) => {
       const duckdb = await context.duckdb()
       const table = duckdb.newName()
-      const columns = await Columns.of(
-        dataset,
-        names.filter((name) => name !== undefined),
-        context,
-      )
+      const columns = await Columns.of(dataset, fields, context)
       await duckdb.all(`CREATE TABLE ${table} AS ${query(columns, dataset)}`, context.signal)
       const { unread } = await doubtsOf(dataset, within.redact)
       if (!unread) return table
@@ -82,12 +78,12 @@ function factsIn(columns: Columns, system: SystemPlan): Fact[] {
 function datingOf(
   within: Reading,
   plan: DatasetPlan,
-  column: string | undefined,
+  column: Field | undefined,
   table: string,
 ): Side["dating"] {
   return (context) =>
     context.shared(`dating ${table}`, async () => {
-      const survey = new DateSurvey(dateOptionsOf(plan, { name: column ?? "" }, within.clock()))
+      const survey = new DateSurvey(dateOptionsOf(plan, { name: String(column) }, within.clock()))
       const spellings = `SELECT DISTINCT closedOn FROM ${table} WHERE closedOn NOT LIKE '____-__-__%' ORDER BY 1`
       for await (const batch of (await context.duckdb()).stream(spellings, context.signal))
         for (const [text] of batch) survey.add(String(text))

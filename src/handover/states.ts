@@ -2,13 +2,14 @@ import { dayOf } from "../core/calendar.ts"
 import { currentState, FACT_WORDS } from "../core/handover/concerns.ts"
 import {
   type HandoverState,
+  openAbsences,
   openLosses,
   openReopenings,
   openRewrites,
   type Sighting,
 } from "../core/handover/state.ts"
 import type { HandoverPlan } from "../core/plan/handover.ts"
-import { listed } from "../core/words.ts"
+import { counted, listed } from "../core/words.ts"
 import type { Project } from "../project.ts"
 import { documents } from "../store/documents.ts"
 
@@ -30,6 +31,7 @@ function update(
 /**
  * A look that failed keeps the last comparison, so that no fault seems mended.
  * An accepted id that has been closed again is watched again: it is not among `stillReopened`.
+ * So is one that has come back.
  */
 export async function recordSighting(
   project: Project,
@@ -39,8 +41,10 @@ export async function recordSighting(
 ): Promise<HandoverState> {
   const merged = (before?: HandoverState): HandoverState => {
     const kept = before?.isRetired === sighting.isRetired ? before.comparison : undefined
-    const accepted = { ...before?.accepted, ...(stillReopened && { reopened: stillReopened }) }
-    return { ...sighting, comparison: sighting.comparison ?? kept, accepted }
+    const comparison = sighting.comparison ?? kept
+    const dropped = Math.min(before?.accepted.dropped ?? 0, comparison?.faults.missing?.count ?? 0)
+    const accepted = { ...before?.accepted, dropped, ...(stillReopened && { reopened: stillReopened }) }
+    return { ...sighting, comparison, accepted }
   }
   return (await update(project, name, merged)) ?? merged()
 }
@@ -60,6 +64,7 @@ export async function acceptHandover(
     const { accepted, rewritten } = state
     const losses = openLosses(state)
     const reopened = (retirement && openReopenings(state)?.ids.map(({ id }) => id)) ?? []
+    const dropped = retirement && openAbsences(state)?.count
     const files = openRewrites(state)
     sentences = [
       ...losses.map(
@@ -67,6 +72,7 @@ export async function acceptHandover(
           `Accepted that ${to.dataset} does not hold the ${FACT_WORDS[fact].noun}. The archive of ${name} will.`,
       ),
       ...(reopened.length ? [`Accepted the reopening of ${listed(reopened, 10)}.`] : []),
+      ...(dropped ? [`Accepted that only the archive answers for ${counted(dropped, "id")}.`] : []),
       ...(files.length ? [`Accepted ${listed(files, 10)} as now written.`] : []),
     ]
     return {
@@ -74,6 +80,7 @@ export async function acceptHandover(
       accepted: {
         losses: [...(accepted.losses ?? []), ...losses.map((fact) => ({ fact, on, by }))],
         reopened: [...(accepted.reopened ?? []), ...reopened],
+        dropped: dropped ?? accepted.dropped,
         rewritten,
       },
     }

@@ -21,7 +21,10 @@ const systemFields = {
   state: text
     .optional()
     .describe("The column with its state. Default: it is closed if it has a closing date."),
-  closed_on: text.optional().describe("The column with the date on which it was closed."),
+  closed_on: z
+    .union([text, z.array(text).min(1)], "must be a column, or a list of columns")
+    .optional()
+    .describe("The column with the date on which it was closed. Of several, the first with a value counts."),
   closed_by: text.optional().describe("The column with the person who closed it."),
 }
 

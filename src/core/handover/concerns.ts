@@ -2,7 +2,14 @@ import { spellDay } from "../calendar.ts"
 import type { Concern } from "../finding.ts"
 import { FACTS, type Fact, type HandoverPlan } from "../plan/handover.ts"
 import { asSentence, counted, figure, listed } from "../words.ts"
-import { type Fault, type HandoverState, openLosses, openReopenings, openRewrites } from "./state.ts"
+import {
+  type Fault,
+  type HandoverState,
+  openAbsences,
+  openLosses,
+  openReopenings,
+  openRewrites,
+} from "./state.ts"
 
 type Found = Concern<"handover"> | undefined
 
@@ -36,9 +43,11 @@ function idConcerns({ name, from, to, map, retirement }: HandoverPlan, state: Ha
   return [
     aboutIds(
       "id-missing",
-      faults.missing,
+      openAbsences(state),
       (count) => `${to.dataset} does not know ${figure(count)} of ${counted(ids, "old id")}`,
-      `Move each one, with its old id in ${map?.dataset ?? to.oldId[0] ?? to.id}.`,
+      retirement
+        ? `Restore each or, to leave them to the archive, run: stopgap accept ${name}`
+        : `Move each one, with its old id in ${map?.dataset ?? to.oldId[0] ?? to.id}.`,
     ),
     aboutIds(
       "id-ambiguous",

@@ -55,6 +55,8 @@ export type Checksums = Readonly<Record<string, string>>
 export interface Accepted {
   readonly losses?: readonly AcceptedLoss[]
   readonly reopened?: readonly string[]
+  /** How many ids the new system may lack after retirement. Trackers purge by the thousand, so they are not listed. */
+  readonly dropped?: number
   readonly rewritten?: Checksums
 }
 
@@ -98,6 +100,12 @@ export function openReopenings({ comparison, accepted }: HandoverState): Fault |
   const ids = fault.ids.filter(({ id }) => !meant.has(id))
   const count = fault.count - (fault.ids.length - ids.length)
   return count > 0 ? { count, ids } : undefined
+}
+
+/** The ids that the new system lacks, unless they are no more than were accepted. */
+export function openAbsences({ comparison, accepted, isRetired }: HandoverState): Fault | undefined {
+  const fault = comparison?.faults.missing
+  return fault && isRetired && fault.count <= (accepted.dropped ?? 0) ? undefined : fault
 }
 
 export function openRewrites({ rewritten, accepted }: HandoverState): string[] {

@@ -16,7 +16,9 @@ export interface Judging {
   isSamePerson(old: string, now: string): boolean
   /** Ids that may be open again. They are neither faults nor forgotten: see `stillReopened`. */
   readonly mayReopen: ReadonlySet<string>
-  /** After retirement the archive answers for what the new system drops or changes. */
+  /** The facts for which the new system has no column. Closing a reopened id would not bring them back. */
+  readonly absent: readonly Fact[]
+  /** After retirement the archive answers for a date or a closer that the new system changes. */
   readonly isRetired: boolean
   readonly redact: Redact
 }
@@ -58,6 +60,8 @@ export class FaultTally {
   private judge(id: string, { kind, inSource, changes }: Difference): boolean {
     const state = changes.find(({ column }) => column === "state")
     if (state?.source === "closed" && state.copy === "open") {
+      const unheld = changes.filter(({ column }) => this.judging.absent.includes(column as Fact))
+      this.noteLosses(id, unheld)
       if (!this.judging.mayReopen.has(id)) return this.note("reopened", { id })
       this.stillReopened.push(id)
       return false
@@ -67,8 +71,11 @@ export class FaultTally {
         id,
         detail: inSource > 1 ? () => `${inSource} old records` : undefined,
       })
+    return kind === "missing" ? this.note("missing", { id }) : this.noteLosses(id, changes)
+  }
+
+  private noteLosses(id: string, changes: readonly Change[]): boolean {
     if (this.judging.isRetired) return false
-    if (kind === "missing") return this.note("missing", { id })
     const losses = changes.filter((change) => this.isLoss(change))
     for (const loss of losses) this.note(loss.column as Fact, { id, detail: () => this.spell(loss) })
     return losses.length > 0

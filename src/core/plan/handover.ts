@@ -4,8 +4,11 @@ import type { Day } from "../calendar.ts"
 export const FACTS = ["state", "closedOn", "closedBy"] as const
 export type Fact = (typeof FACTS)[number]
 
+/** A column, or several of which the first with a value counts. */
+export type Field = string | readonly string[]
+
 /** A dataset, and the columns that hold its ids and their facts. */
-export interface SystemPlan extends Partial<Readonly<Record<Fact, string>>> {
+export interface SystemPlan extends Partial<Readonly<Record<Fact, Field>>> {
   readonly dataset: string
   readonly id: string
 }
