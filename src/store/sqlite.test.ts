@@ -1,9 +1,12 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
-import { expect, onTestFinished, test } from "vitest"
+import { expect, onTestFinished, test, vi } from "vitest"
 import { sandbox } from "../../test/support/sandbox.ts"
+import { pause } from "../host/pause.ts"
 import { openSqlite } from "../host/sqlite.ts"
 import { documents } from "./documents.ts"
 import { openSqliteStore } from "./sqlite.ts"
+
+const notes = documents("note")
 
 function execute(path: string, sql: string) {
   const database = openSqlite(path, { busyMs: 0 })
@@ -57,20 +60,44 @@ test("a damaged store is named with the way out, and a plain job still runs", as
   })
 })
 
-test("a store that another program holds can be read, and a write says who is in the way", async () => {
+async function heldStore() {
   const { path } = await newStoreFile()
   const other = openSqlite(path, { busyMs: 0 })
   other.exec("BEGIN IMMEDIATE")
   const store = await openSqliteStore(path)
   onTestFinished(() => store.close())
-  await store.all("PRAGMA busy_timeout = 10")
-  const notes = documents("note")
-  const write = () => store.transaction((tx) => notes.put(tx, [["a", 1]]))
+  return { path, other, store, write: () => store.transaction((tx) => notes.put(tx, [["a", 1]])) }
+}
+
+test("while a write waits for another program, timers fire and the store can be read", async () => {
+  const { other, store, write } = await heldStore()
+  const written = write()
+  await pause(20)
   expect(await notes.all(store)).toEqual(new Map())
-  await expect(write()).rejects.toMatchObject({ next: expect.stringContaining("Another program holds it") })
   other.close()
-  await write()
+  await written
   expect(await notes.get(store, "a")).toBe(1)
+})
+
+test("closing the store lets a waiting write finish", async () => {
+  const { path, other, store, write } = await heldStore()
+  const ended = Promise.all([write(), store.close()])
+  await pause(20)
+  other.close()
+  await ended
+  const reopened = await openSqliteStore(path)
+  onTestFinished(() => reopened.close())
+  expect(await notes.get(reopened, "a")).toBe(1)
+})
+
+test("a write that has waited ten seconds says who is in the way", async () => {
+  const { other, write } = await heldStore()
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  const failure = write().catch((error) => error)
+  await vi.advanceTimersByTimeAsync(11_000)
+  expect(await failure).toMatchObject({ next: expect.stringContaining("Another program holds it") })
+  other.close()
 })
 
 test("the store, its log and its folder are for their owner alone, and hidden from git", async () => {

@@ -3,6 +3,7 @@ import { dirname } from "node:path"
 import { messageOf, StopgapError } from "../core/errors.ts"
 import { type Duration, SECOND } from "../core/time.ts"
 import { makeFolder } from "../host/files.ts"
+import { pause } from "../host/pause.ts"
 import { openSqlite, type SqliteDatabase, type SqliteStatement } from "../host/sqlite.ts"
 import { FORMAT_VERSION, migrate, type SchemaDialect, storedVersion } from "./migrations.ts"
 import type { Sql, Store, Transaction } from "./port.ts"
@@ -10,6 +11,7 @@ import { withoutNul } from "./statements.ts"
 
 /** How long to wait for another process's write before giving up. */
 const PATIENCE: Duration = 10 * SECOND
+const LONGEST_PAUSE: Duration = 100
 const MOST_CACHED_STATEMENTS = 1000
 
 /** "StGp", in the file's header, where SQLite lets a program mark its own files. */
@@ -79,8 +81,19 @@ function turns(): InTurn {
   }
 }
 
-/** Waiting for another connection's write blocks the thread, so one of this process could never end it. */
-const amongWriters = turns()
+/** Tries again while another connection is in the way. SQLite's own wait would stop the whole process. */
+async function patiently<Result>(path: string, attempt: () => Promise<Result>): Promise<Result> {
+  for (let waited = 0; ; ) {
+    try {
+      return await attempt()
+    } catch (error) {
+      if (waited >= PATIENCE || !messageOf(error).includes(`${path}: database is locked`)) throw error
+    }
+    const rest = 1 + Math.random() * Math.min(waited, LONGEST_PAUSE)
+    await pause(rest)
+    waited += rest
+  }
+}
 
 function storeOn(path: string, database: SqliteDatabase): Store {
   const sql = connection(path, database)
@@ -88,7 +101,14 @@ function storeOn(path: string, database: SqliteDatabase): Store {
   const tx: Transaction = { ...sql, lock: async () => {} }
   // There is one connection, so callers take turns, and nobody reads another's uncommitted rows.
   const inTurn = turns()
-  const mayWrite: InTurn = (work) => inTurn(() => amongWriters(work))
+  const unfinished = new Set<Promise<unknown>>()
+
+  // A write gives up its turn while it waits, so reading goes on.
+  const whenFree: InTurn = (work) => {
+    const result = patiently(path, () => inTurn(work)).finally(() => unfinished.delete(result))
+    unfinished.add(result)
+    return result
+  }
 
   async function inTransaction<Result>(
     mode: string,
@@ -107,27 +127,14 @@ function storeOn(path: string, database: SqliteDatabase): Store {
   return {
     kind: "sqlite",
     location: path,
-    all: (text, values) => mayWrite(() => sql.all(text, values)),
-    run: (text, values) => mayWrite(() => sql.run(text, values)),
-    transaction: (work) => mayWrite(() => inTransaction("IMMEDIATE", work)),
-    snapshot: (work) => inTurn(() => inTransaction("DEFERRED", work)),
-    close: () =>
-      inTurn(async () => {
-        if (database.isOpen) database.close()
-      }),
-  }
-}
-
-/** The busy timeout does not cover this switch, which processes race for on a new store. */
-async function useWriteAheadLog(store: Store): Promise<void> {
-  for (let attemptsLeft = 200; ; attemptsLeft--) {
-    try {
-      await store.all("PRAGMA journal_mode = WAL")
-      return
-    } catch (error) {
-      if (attemptsLeft === 0 || !/locked/.test(messageOf(error))) throw error
-      await new Promise((resume) => setTimeout(resume, Math.random() * 50))
-    }
+    all: (text, values) => whenFree(() => sql.all(text, values)),
+    run: (text, values) => whenFree(() => sql.run(text, values)),
+    transaction: (work) => whenFree(() => inTransaction("IMMEDIATE", work)),
+    snapshot: (work) => whenFree(() => inTransaction("DEFERRED", work)),
+    async close() {
+      while (unfinished.size > 0) await Promise.allSettled(unfinished)
+      if (database.isOpen) database.close()
+    },
   }
 }
 
@@ -152,7 +159,7 @@ function openOrCreate(path: string): SqliteDatabase {
     makeFolder(dirname(path), 0o700)
     closeSync(openSync(path, "a", 0o600))
   }
-  return openSqlite(path, { busyMs: PATIENCE })
+  return openSqlite(path, { busyMs: 0 })
 }
 
 export function openSqliteStore(path: string): Promise<Store> {
@@ -166,7 +173,7 @@ export function openSqliteStore(path: string): Promise<Store> {
       // Or each statement of many rows keeps its undo log in a temporary file.
       await store.run("PRAGMA temp_store = MEMORY")
       // On every open, because a backup that is copied into place comes without one.
-      await useWriteAheadLog(store)
+      await store.all("PRAGMA journal_mode = WAL")
       if (version < FORMAT_VERSION) await migrate(store, dialect)
     },
   )
@@ -179,7 +186,7 @@ export async function readSqliteStore(path: string): Promise<Store> {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw notABackup("there is no such file")
   return opening(
     path,
-    () => openSqlite(path, { busyMs: PATIENCE, readOnly: true }),
+    () => openSqlite(path, { busyMs: 0, readOnly: true }),
     async (store) => {
       const version = await storedVersion(store, dialectOf(path)).catch((error) => {
         throw error.cause ? notABackup(messageOf(error.cause)) : error
