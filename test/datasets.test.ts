@@ -193,3 +193,14 @@ describe("rows", () => {
     expect(await box.json("rows", "a.csv", "--search", "milk")).toMatchObject({ total: 0, rows: [] })
   })
 })
+
+test.each([{ mirrors: "kinds" }, { references: { name: "kinds.name" } }])(
+  "a dataset with %j is not found good while that cannot be read",
+  async (rule) => {
+    const datasets = { pages: { file: "a.csv", ...rule }, kinds: { file: "gone.csv" } }
+    const box = sandbox({ "a.csv": "name\nbackup\n", "stopgap.yaml": JSON.stringify({ datasets }) })
+    expect((await box.json("check", "pages")).findings).toMatchObject([
+      { code: "unreadable", subject: "kinds" },
+    ])
+  },
+)

@@ -167,4 +167,24 @@ describe.skipIf(!program)("a dataset via ssh", () => {
     ])
     expect(JSON.stringify(findings)).not.toContain("s3cret")
   })
+
+  test("has a far secret in its rows compared whole, and never shown", async () => {
+    far(".login", "export API_TOKEN=far-s3cret")
+    far("a.csv", "id,v,at\n1,far-s3cret,\n2,use far-s3cret,far-s3cret\nfar-s3cret,x,\n")
+    const box = shop(
+      {
+        here: { file: "a.csv", key: "id" },
+        there: { file: "a.csv", via: nas.via, date: "at", mirrors: "here", ignore: "at" },
+      },
+      { "a.csv": "id,v\n1,far-s3cret\n2,other\n" },
+    )
+    const report = await box.json("diff", "here", "there")
+    expect(report.samples).toMatchObject([
+      { kind: "extra", key: "[redacted]" },
+      { kind: "changed", key: "2", changes: [{ a: "other", b: "use [redacted]" }] },
+    ])
+    const { stdout } = await box.stopgap("check")
+    expect(stdout).toMatch(/diverged.*\[redacted\].*\nundated.*\[redacted\]/)
+    expect(stdout).not.toContain("s3cret")
+  })
 })

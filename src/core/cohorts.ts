@@ -1,3 +1,4 @@
+import { redactedRow } from "./column.ts"
 import { type Difference, type DifferenceKind, noDifferences, spellKey, weightOf } from "./comparison.ts"
 import { shortHash } from "./hash.ts"
 import { ALWAYS, type Cohort, EXAMPLES_KEPT, mergeCohorts } from "./mirror.ts"
@@ -45,7 +46,10 @@ export class Cohorts {
     cohort.counts[kind] += weightOf(difference, this.isKeyed)
     const examples = cohort.examples[kind] ?? []
     if (key.length && examples.length < EXAMPLES_KEPT) {
-      cohort.examples[kind] = [...examples, shortened(this.redact(spellKey(key)), LONGEST_EXAMPLE)]
+      cohort.examples[kind] = [
+        ...examples,
+        shortened(spellKey(redactedRow(key, this.redact)), LONGEST_EXAMPLE),
+      ]
     }
     for (const { column } of changes)
       if (!cohort.changedColumns.includes(column)) cohort.changedColumns.push(column)

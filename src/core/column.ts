@@ -1,5 +1,6 @@
 import { StopgapError } from "./errors.ts"
 import { suggestion } from "./names.ts"
+import type { Redact } from "./redaction.ts"
 
 /**
  * What a column's values mean, whatever its source calls the type.
@@ -50,4 +51,8 @@ export function needColumn<Column extends NamedColumn>(
   if (column) return column
   const names = columns.map((known) => known.name)
   throw new StopgapError(`${dataset} has no column "${name}".`, suggestion(name, names))
+}
+
+export function redactedRow(row: Row, redact: Redact): Row {
+  return row.map((cell) => cell && redact(cell))
 }

@@ -1,4 +1,5 @@
-import type { Cell, Row } from "./column.ts"
+import { type Cell, type Row, redactedRow } from "./column.ts"
+import type { Redact } from "./redaction.ts"
 import { counted, figure, listed } from "./words.ts"
 
 export const DIFFERENCE_KINDS = ["missing", "extra", "changed", "duplicated", "keyless"] as const
@@ -64,4 +65,13 @@ export function spellCounts(
     return `${figure(counts[kind])} ${kind}${shown.length ? ` (${listed([...shown, ...more])})` : ""}`
   })
   return parts.join(", ")
+}
+
+export function redacted(difference: Difference, redact: Redact): Difference {
+  const changes = difference.changes.map(({ column, source, copy }) => ({
+    column,
+    source: source && redact(source),
+    copy: copy && redact(copy),
+  }))
+  return { ...difference, key: redactedRow(difference.key, redact), changes }
 }

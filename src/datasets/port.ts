@@ -1,5 +1,6 @@
 import type { NamedColumn, Row } from "../core/column.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
+import type { Redact } from "../core/redaction.ts"
 import type { Instant } from "../core/time.ts"
 import type { Secrets } from "../host/secrets.ts"
 import type { DuckDb } from "./engines/duckdb.ts"
@@ -22,6 +23,10 @@ export interface Context {
   /** Paths and commands resolve from here. */
   readonly dir: string
   readonly secrets: Secrets
+  /** For whatever is kept or served of the data. Give it whole cells, before they are joined or shortened. */
+  readonly redact: Redact
+  /** Teaches `redact` how to show a cell that holds a secret of another machine. */
+  mask(cell: string, shown: string): void
   /** Aborted when the read times out or is called off. */
   readonly signal: AbortSignal
   duckdb(): Promise<DuckDb>

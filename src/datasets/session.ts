@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { rmSync } from "node:fs"
 import { join } from "node:path"
 import type { Secrets } from "../host/secrets.ts"
 import type { DuckDb } from "./engines/duckdb.ts"
 import type { Context } from "./port.ts"
+import { makeScratchFolder } from "./scratch.ts"
 
 /** One look at any number of datasets. They share its connections and its scratch folder. */
 export interface Session {
@@ -14,6 +14,8 @@ export interface Session {
 export function openSession(dir: string, secrets: Secrets): Session {
   const things = new Map<string, Promise<unknown>>()
   const closers: (() => unknown)[] = []
+  const masks = new Map<string, string>()
+  const redact = secrets.redactor()
   let scratch: string | undefined
   let scratchFiles = 0
 
@@ -23,7 +25,7 @@ export function openSession(dir: string, secrets: Secrets): Session {
 
   const scratchPath = (name: string): string => {
     if (!scratch) {
-      scratch = mkdtempSync(join(tmpdir(), "stopgap-"))
+      scratch = makeScratchFolder()
       process.once("exit", removeScratch)
     }
     return join(scratch, `${++scratchFiles}-${name}`)
@@ -53,6 +55,8 @@ export function openSession(dir: string, secrets: Secrets): Session {
     context: (signal = new AbortController().signal) => ({
       dir,
       secrets,
+      redact: (text) => redact(masks.get(text) ?? text),
+      mask: (cell, shown) => masks.set(cell, shown),
       signal,
       duckdb,
       scratchPath,

@@ -3,7 +3,7 @@ import { NEVER_OBSERVED } from "../core/dataset-state.ts"
 import { ALWAYS } from "../core/mirror.ts"
 import { named } from "../core/names.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
-import { rowsAdded, type Shelves } from "../core/shelves.ts"
+import { rowsAdded, rowsOn, type Shelves } from "../core/shelves.ts"
 import type { Instant } from "../core/time.ts"
 import { withDatasets } from "../datasets/open.ts"
 import type { Project } from "../project.ts"
@@ -32,9 +32,9 @@ function ignoringTrouble(error: unknown): undefined {
 }
 
 /** Its keys, or its whole rows where it has none, if `min_added` needs them. */
-async function keysOf(within: Reading, plan: DatasetPlan): Promise<Shelves | undefined> {
+async function keysOf(within: Reading, plan: DatasetPlan, rows?: number): Promise<Shelves | undefined> {
   if (!plan.rows.minAdded) return undefined
-  return step(within, timeoutOf(plan), (context) =>
+  return step(within, timeoutOf(plan, rows), (context) =>
     withDatasets([plan], context, ([dataset]) => {
       const all = dataset.columns.filter(({ isIncidental }) => !isIncidental).map(({ name }) => name)
       const key = plan.key.length ? plan.key : all
@@ -52,7 +52,7 @@ async function sourceAt(
   if (!copy.mirrors) return undefined
   const { rememberSource } = await import("./mirror.ts")
   const plan = named("dataset", within.plan.datasets, copy.mirrors)
-  return step(within, timeoutOf(plan), (context) =>
+  return step(within, timeoutOf(plan, rowsOn(memory.source?.shelves ?? {})), (context) =>
     withDatasets([plan], context, ([source]) =>
       rememberSource(source, copy, memory.source, context, { now: () => at }),
     ),
@@ -80,7 +80,7 @@ export async function prepareAudit(
       const memory = memories.get(dataset.name) ?? {}
       noted.set(dataset.name, {
         source: (await sourceAt(within, dataset, memory, run.startedAt)) ?? memory.source,
-        keys: (await keysOf(within, dataset)) ?? memory.keys,
+        keys: (await keysOf(within, dataset, rowsOn(memory.keys ?? {}))) ?? memory.keys,
       })
     }
   })
@@ -109,7 +109,7 @@ export async function auditProduced(
     for (const dataset of datasets.filter(({ name }) => names.includes(name))) {
       const { observation, memory } = await observer.observe(dataset)
       const { lastRun } = states.get(dataset.name) ?? NEVER_OBSERVED
-      const keys = observation.look && (await keysOf(within, dataset))
+      const keys = observation.look && (await keysOf(within, dataset, observation.look.rows))
       const keysBefore = keys && (await datasetMemories.get(project.store, dataset.name))?.keys
       // A run that is audited again, after a retry, keeps what it added the first time.
       const addedBefore = (lastRun?.id === run.id && lastRun.added) || 0

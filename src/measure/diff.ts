@@ -1,4 +1,4 @@
-import type { Cell, Row } from "../core/column.ts"
+import type { Row } from "../core/column.ts"
 import {
   type Change,
   DIFFERENCE_KINDS,
@@ -6,6 +6,7 @@ import {
   type DifferenceCounts,
   type DifferenceKind,
   noDifferences,
+  redacted,
   spellKey,
 } from "../core/comparison.ts"
 import { spellUnread } from "../core/observation.ts"
@@ -73,16 +74,15 @@ export interface DiffOptions extends Pick<CompareOptions, "onProgress"> {
   onDifferences?(batch: readonly Sample[]): unknown
 }
 
-function sampleOf({ kind, key, inSource, inCopy, changes }: Difference, redact: Redact): Sample {
-  const hidden = (cell: Cell): Cell => cell && redact(cell)
-  const keyParts = key.map(hidden)
+function sampleOf(difference: Difference, redact: Redact): Sample {
+  const { kind, key: keyParts, inSource, inCopy, changes } = redacted(difference, redact)
   return {
     kind,
     key: spellKey(keyParts),
     keyParts,
     inA: inSource,
     inB: inCopy,
-    changes: changes.map(({ column, source, copy }) => ({ column, a: hidden(source), b: hidden(copy) })),
+    changes: changes.map(({ column, source, copy }) => ({ column, a: source, b: copy })),
   }
 }
 

@@ -2,7 +2,7 @@ import type { AgeFacts } from "../core/age.ts"
 import { isSameName } from "../core/column.ts"
 import { shortHash } from "../core/hash.ts"
 import type { Look, UnreadRecords } from "../core/observation.ts"
-import { type DatasetPlan, referencesOf } from "../core/plan/dataset.ts"
+import { type DatasetPlan, neighboursOf } from "../core/plan/dataset.ts"
 import type { Plan } from "../core/plan/plan.ts"
 import type { Redact } from "../core/redaction.ts"
 import type { Instant } from "../core/time.ts"
@@ -36,15 +36,11 @@ const comparedIn = new WeakMap<Plan, ReadonlySet<string>>()
 
 /** The datasets that are held against another, on either side. */
 function comparedDatasets(plan: Plan): ReadonlySet<string> {
-  const known = Object.keys(plan.datasets)
   const names =
     comparedIn.get(plan) ??
     new Set(
       Object.values(plan.datasets).flatMap((dataset) => {
-        const others = [
-          dataset.mirrors ?? [],
-          referencesOf(dataset, known).map((each) => each.dataset),
-        ].flat()
+        const others = neighboursOf(plan, dataset)
         return others.length ? [dataset.name, ...others] : []
       }),
     )

@@ -3,9 +3,8 @@ import { StopgapError } from "../core/errors.ts"
 import { shortHash } from "../core/hash.ts"
 import { named } from "../core/names.ts"
 import type { BrokenReference, Look, Observation, Problem } from "../core/observation.ts"
-import { type DatasetPlan, type Reference, referencesOf } from "../core/plan/dataset.ts"
-import type { Plan } from "../core/plan/plan.ts"
-import type { Instant } from "../core/time.ts"
+import { type DatasetPlan, neighboursOf, type Reference, referencesOf } from "../core/plan/dataset.ts"
+import type { Duration, Instant } from "../core/time.ts"
 import { shortened } from "../core/words.ts"
 import { fingerprintOf, withDatasets } from "../datasets/open.ts"
 import { BUILD } from "../package.ts"
@@ -14,6 +13,8 @@ import { lookAt } from "./look.ts"
 import { type Reading, step, timeoutOf } from "./reading.ts"
 import { datasetMemories, type Memory } from "./states.ts"
 
+export { neighboursOf }
+
 const EXAMPLES_KEPT = 5
 const LONGEST_EXAMPLE = 80
 
@@ -21,12 +22,6 @@ export interface Observed {
   readonly observation: Observation
   /** The parts of the dataset's memory to replace. */
   readonly memory?: Memory
-}
-
-/** The datasets that this one is held against. */
-export function neighboursOf(plan: Plan, dataset: DatasetPlan): string[] {
-  const targets = referencesOf(dataset, Object.keys(plan.datasets)).map((reference) => reference.dataset)
-  return [...new Set([dataset.mirrors ?? [], targets].flat())]
 }
 
 /** Anything else, such as the reading being called off, is not the dataset's trouble. */
@@ -87,6 +82,12 @@ export class Observer {
     return look
   }
 
+  private async timeToCompare(...plans: readonly DatasetPlan[]): Promise<Duration> {
+    const looks = plans.map(({ name }) => this.looks.get(name) ?? this.states.get(name)?.look)
+    const sizes = (await Promise.all(looks)).map((look) => look?.rows ?? 0)
+    return Math.max(...plans.map((plan) => timeoutOf(plan, Math.max(...sizes))))
+  }
+
   /** A neighbour that cannot be read has its own finding. It is not this dataset's. */
   private async troubleOf(neighbour: DatasetPlan): Promise<Problem | undefined> {
     const before = this.states.get(neighbour.name)
@@ -107,7 +108,7 @@ export class Observer {
     const { checkMirror } = await import("./mirror.ts")
     const before = (await datasetMemories.get(this.reading.store, copy.name)) ?? {}
     const occasion = { now: this.reading.clock, ifUnknown: this.ifUnknown }
-    const { result, memory } = await step(this.reading, timeoutOf(source, copy), (context) =>
+    const { result, memory } = await step(this.reading, await this.timeToCompare(source, copy), (context) =>
       checkMirror([source, copy], before, context, occasion, this.reading.redact),
     )
     return { mirror: result, memory }
@@ -133,7 +134,7 @@ export class Observer {
   private async brokenBy(dataset: DatasetPlan, reference: Reference): Promise<BrokenReference[]> {
     const { absentValues } = await import("../datasets/compare/absent.ts")
     const plans = [dataset, this.planOf(reference.dataset)] as const
-    const { count, examples } = await step(this.reading, timeoutOf(...plans), (context) =>
+    const { count, examples } = await step(this.reading, await this.timeToCompare(...plans), (context) =>
       withDatasets(plans, context, ([from, among]) =>
         absentValues([from, reference.column], [among, reference.target], context, EXAMPLES_KEPT),
       ),

@@ -9,7 +9,7 @@ import { deadline } from "../host/deadline.ts"
 import type { Setting } from "../project.ts"
 
 const DEFAULT_TIMEOUT: Duration = MINUTE
-
+const ROWS_PER_TIMEOUT = 500_000
 const LONGEST_CAUSE = 600
 
 export interface Reading extends Setting {
@@ -28,14 +28,15 @@ export async function reading<Within extends Setting, Result>(
 ): Promise<Result> {
   const session = openSession(setting.plan.dir, setting.secrets)
   try {
-    return await work({ ...setting, session, signal, redact: setting.secrets.redactor() })
+    return await work({ ...setting, session, signal, redact: session.context().redact })
   } finally {
     await session.close()
   }
 }
 
-export function timeoutOf(...plans: readonly DatasetPlan[]): Duration {
-  return Math.max(...plans.map(({ timeout }) => timeout ?? DEFAULT_TIMEOUT))
+/** Where none is declared, work over rows that are known to be many has longer: being large is no fault. */
+export function timeoutOf({ timeout }: DatasetPlan, rows = 0): Duration {
+  return timeout ?? DEFAULT_TIMEOUT * (1 + Math.floor(rows / ROWS_PER_TIMEOUT))
 }
 
 /** Runs one step of a reading within a time. Whatever goes wrong comes out as a `StopgapError` that holds no secret. */

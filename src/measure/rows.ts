@@ -1,6 +1,7 @@
-import { type Cell, needColumn, type Row } from "../core/column.ts"
+import { type Cell, needColumn, type Row, redactedRow } from "../core/column.ts"
 import { spellUnread } from "../core/observation.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
+import type { Redact } from "../core/redaction.ts"
 import { asSentence } from "../core/words.ts"
 import type { Dataset } from "../datasets/dataset.ts"
 import { withDatasets } from "../datasets/open.ts"
@@ -62,9 +63,9 @@ export function streamRows<Result>(
   setting: Setting,
   plan: DatasetPlan,
   request: Request,
-  use: (head: RowsHead, batches: AsyncIterable<readonly Row[]>) => Promise<Result>,
+  use: (head: RowsHead, batches: AsyncIterable<readonly Row[]>, redact: Redact) => Promise<Result>,
 ): Promise<Result> {
-  return withRows(setting, plan, request, async (dataset, head) => {
+  return withRows(setting, plan, request, async (dataset, head, { redact }) => {
     // The first batch comes only once the whole query has succeeded, so `use` is never started twice.
     const batches = dataset.rows(request)[Symbol.asyncIterator]()
     const first = await batches.next()
@@ -72,7 +73,7 @@ export function streamRows<Result>(
       if (!first.done) yield first.value
       yield* { [Symbol.asyncIterator]: () => batches }
     }
-    return use(head, all())
+    return use(head, all(), redact)
   })
 }
 
@@ -82,17 +83,10 @@ export function recordOf(columns: readonly string[], row: Row): Record<string, C
 
 /** One page of rows, with secrets hidden, for the library and the server. Give it a `limit`. */
 export function pageOfRows(setting: Setting, plan: DatasetPlan, request: Request): Promise<RowsReport> {
-  const redact = setting.secrets.redactor()
-  return streamRows(setting, plan, request, async (head, batches) => {
+  return streamRows(setting, plan, request, async (head, batches, redact) => {
     const rows: Record<string, Cell>[] = []
     for await (const batch of batches) {
-      for (const row of batch)
-        rows.push(
-          recordOf(
-            head.columns,
-            row.map((cell) => cell && redact(cell)),
-          ),
-        )
+      for (const row of batch) rows.push(recordOf(head.columns, redactedRow(row, redact)))
     }
     return { ...head, rows }
   })

@@ -1,6 +1,7 @@
 import { sortFindings } from "../core/finding.ts"
 import { isRetired } from "../core/handover/retired.ts"
 import { own } from "../core/names.ts"
+import { neighboursOf } from "../core/plan/dataset.ts"
 import type { Project } from "../project.ts"
 import { checkNames, findingsAbout } from "./status.ts"
 import { survey } from "./survey.ts"
@@ -36,10 +37,13 @@ export async function check(
   await lookAtHandovers(project, names)
   const { plan, findings } = await survey(project)
   checkNames(plan, names)
-  // A copy that could not be held against its source has not been found good.
-  const sources = names.flatMap((name) => own(plan.datasets, name)?.mirrors ?? [])
-  const ofSources = findings.filter(({ code, subject }) => code === "unreadable" && sources.includes(subject))
+  // A dataset that could not be held against its source, or against what it refers to, has not been found good.
+  const neighbours = names.flatMap((name) => {
+    const dataset = own(plan.datasets, name)
+    return dataset ? neighboursOf(plan, dataset) : []
+  })
+  const unread = findings.filter(({ code, subject }) => code === "unreadable" && neighbours.includes(subject))
   return {
-    findings: sortFindings([...new Set([...findingsAbout(findings, names), ...ofSources])]).map(findingView),
+    findings: sortFindings([...new Set([...findingsAbout(findings, names), ...unread])]).map(findingView),
   }
 }

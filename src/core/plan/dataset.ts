@@ -66,6 +66,13 @@ export interface Reference {
   readonly target: string
 }
 
+/** The datasets that this one is held against: its source, and those that it refers to. */
+export function neighboursOf({ datasets }: { readonly datasets: object }, dataset: DatasetPlan): string[] {
+  const known = Object.keys(dataset.references).length ? Object.keys(datasets) : []
+  const targets = referencesOf(dataset, known).map((reference) => reference.dataset)
+  return [...new Set([dataset.mirrors ?? [], targets].flat())]
+}
+
 /** Dataset and column names may both hold dots, so the longest known name decides where one ends. */
 export function referencesOf(dataset: DatasetPlan, known: readonly string[]): Reference[] {
   return Object.entries(dataset.references).map(([column, written]) => {

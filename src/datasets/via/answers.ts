@@ -1,5 +1,6 @@
 import type { Row } from "../../core/column.ts"
 import type { DatasetPlan } from "../../core/plan/dataset.ts"
+import type { Redact } from "../../core/redaction.ts"
 import type { Layout, Side } from "../compare/side.ts"
 import type { Dataset } from "../dataset.ts"
 import { withDatasets } from "../open.ts"
@@ -29,6 +30,10 @@ function answersOf(dataset: Dataset, sides: Sides, context: Context): Questions 
       isSchemaless,
       decimal,
     }),
+    async tally(now) {
+      const { rows, dates } = await dataset.tally(now)
+      return { rows, dates: dates?.example ? { ...dates, example: redact(dates.example) } : dates }
+    },
     async digests(layout) {
       const side = await dataset.side(layout)
       sides.set(nameOf(layout), side)
@@ -40,18 +45,26 @@ function answersOf(dataset: Dataset, sides: Sides, context: Context): Questions 
   }
 }
 
-async function* inParts(batches: AsyncIterable<readonly Row[]>): AsyncGenerator<Part> {
+function partOf(rows: readonly Row[], isLast: boolean, redact: Redact): Part {
+  // Secrets are rare, so the cells are gone through only if all of them together hold one.
+  const whole = JSON.stringify(rows)
+  const cells = redact(whole) === whole ? [] : [...new Set(rows.flat())].filter((cell) => cell !== null)
+  const masks = cells.map((cell) => [cell, redact(cell)] as const).filter(([cell, shown]) => cell !== shown)
+  return { rows, masks, isLast }
+}
+
+async function* inParts(batches: AsyncIterable<readonly Row[]>, redact: Redact): AsyncGenerator<Part> {
   let [rows, characters] = [[] as Row[], 0]
   for await (const batch of batches) {
     for (const row of batch) {
       rows.push(row)
       for (const cell of row) characters += 4 + (cell?.length ?? 0)
       if (characters < PART_CHARACTERS) continue
-      yield { rows, isLast: false }
+      yield partOf(rows, false, redact)
       ;[rows, characters] = [[], 0]
     }
   }
-  yield { rows, isLast: true }
+  yield partOf(rows, true, redact)
 }
 
 export interface Call<Name> {
@@ -77,7 +90,8 @@ export async function* listing(
 ): AsyncGenerator<Part> {
   // A source that has to be read more carefully shows it before its first row.
   const [first, rest] = await withDatasets([plan], context, async ([dataset]) => {
-    const parts = inParts(Reflect.apply(answersOf(dataset, sides, context)[name], undefined, args))
+    const batches = Reflect.apply(answersOf(dataset, sides, context)[name], undefined, args)
+    const parts = inParts(batches, context.secrets.redactor())
     return [await parts.next(), parts] as const
   })
   try {

@@ -30,6 +30,8 @@ export interface Listings {
 
 export interface Part {
   readonly rows: readonly Row[]
+  /** Its cells that hold a secret of the far side, and how to show them. A comparison or a copy needs them whole. */
+  readonly masks: readonly (readonly [cell: string, shown: string])[]
   readonly isLast: boolean
 }
 

@@ -41,6 +41,11 @@ export async function remoteDataset(via: Command, own: DatasetPlan, context: Con
       signal,
     )
 
+  const rowsOf = ({ rows, masks }: Part): readonly Row[] => {
+    for (const [cell, shown] of masks) context.mask(cell, shown)
+    return rows
+  }
+
   async function* list<Name extends keyof Listings>(
     name: Name,
     ...args: Parameters<Listings[Name]>
@@ -51,10 +56,10 @@ export async function remoteDataset(via: Command, own: DatasetPlan, context: Con
       while (!part.isLast) {
         const next = connection.request<Part>({ id, kind: "more" }, signal) // It travels while this one is used.
         next.catch(() => {})
-        yield part.rows
+        yield rowsOf(part)
         part = await next
       }
-      yield part.rows
+      yield rowsOf(part)
     } finally {
       connection.cancel(id)
     }

@@ -1,5 +1,5 @@
 import type { Cell } from "../../core/column.ts"
-import { type Difference, type DifferenceKind, spellKey } from "../../core/comparison.ts"
+import { type Difference, type DifferenceKind, redacted, spellKey } from "../../core/comparison.ts"
 import type { Instant } from "../../core/time.ts"
 import { counted, listed, shortened } from "../../core/words.ts"
 import { compare, countDifferences } from "../../datasets/compare/compare.ts"
@@ -41,7 +41,8 @@ export async function auditStaged(
   const counts = await countDifferences(await compare([source, staged], context, { rules, now }), (batch) => {
     for (const difference of batch) {
       if (difference.kind === "keyless") keyless += difference.inSource
-      if (first[difference.kind].length < EXAMPLES_NAMED) first[difference.kind].push(difference)
+      if (first[difference.kind].length < EXAMPLES_NAMED)
+        first[difference.kind].push(redacted(difference, context.redact))
     }
   })
 

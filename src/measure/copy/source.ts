@@ -44,7 +44,7 @@ export async function takeSource(
   )
   const rows = await widened(renamed, [...kept, ...key], context.signal)
 
-  const { unread: summary } = await doubtsOf(source, context.secrets.redactor())
+  const { unread: summary } = await doubtsOf(source, context.redact)
   if (!summary) return { rows, key, isSchemaless }
   const { count, records } = await source.unread()
   const translated = (known: Readonly<Record<string, string>>): Record<string, string> =>
