@@ -75,7 +75,7 @@ function hidden(work: Work, by: string, next: string): Flaw | undefined {
 
 export function hiddenByPipe(work: Work, last: string): Flaw | undefined {
   const next = "Run it under bash with set -o pipefail, or write to a file first."
-  return /^(grep|read)$/.test(last) ? undefined : hidden(work, `The pipe into ${last}`, next)
+  return hidden(work, `The pipe into ${last}`, next)
 }
 
 export function hiddenByFallback(work: Work, fallback: string): Flaw | undefined {

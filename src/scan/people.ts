@@ -3,6 +3,7 @@ import { type Change, habitOf } from "../core/habit.ts"
 import { type Instant, MINUTE, SECOND } from "../core/time.ts"
 import { captureCommand } from "../host/shell.ts"
 import { statOf } from "./disk.ts"
+import { languageOf } from "./languages.ts"
 import { type Keeper, type Resource, usesOf } from "./model.ts"
 
 const MOST_COMMITS = 500
@@ -12,8 +13,7 @@ const NOBODY = 65_534
 
 /** A repository's own config can name programs for git to start, so each way of doing that is turned off. */
 async function gitLog(folder: string, ...args: readonly string[]): Promise<string> {
-  const guarded =
-    "-c core.fsmonitor=false --literal-pathspecs --no-pager log --no-show-signature --no-follow --no-patch"
+  const guarded = "-c core.fsmonitor=false --literal-pathspecs --no-pager log --no-show-signature --no-follow"
   const command = ["git", ...guarded.split(" "), ...args]
   const env = { ...process.env, GIT_ALLOW_PROTOCOL: "none", GIT_NO_LAZY_FETCH: "1" }
   const { stdout, problem } = await captureCommand(command, { cwd: folder, env, timeout: MINUTE })
@@ -25,15 +25,17 @@ export async function lastCommitAt(folder: string): Promise<Instant | undefined>
   return seconds ? Number(seconds) * SECOND : undefined
 }
 
-/** The commits that changed a file, newest first. */
+/** The commits that changed a file, newest first. After the first, those that also change code are programming, not upkeep. */
 export async function changesOf({ path = "" }: Resource): Promise<Change[]> {
   if (!isAbsolute(path) || !statOf(path)?.isFile()) return []
-  const format = "--format=%at %aN"
-  const log = await gitLog(dirname(path), `-${MOST_COMMITS}`, "--no-merges", format, "--", basename(path))
-  return Array.from(log.matchAll(/^(\d+) (.*)$/gm), ([, seconds, by = ""]) => ({
-    at: Number(seconds) * SECOND,
-    by,
-  }))
+  const options = `-${MOST_COMMITS} --no-merges --no-renames --full-diff --name-only --format=%x00%at%n%aN`
+  const log = await gitLog(dirname(path), ...options.split(" "), "--", basename(path))
+  const commits = log.split("\0").slice(1)
+  return commits.flatMap((commit, index) => {
+    const [seconds, by = "", ...files] = commit.split("\n")
+    const isUpkeep = index === commits.length - 1 || !files.some((file) => languageOf(file))
+    return isUpkeep ? [{ at: Number(seconds) * SECOND, by }] : []
+  })
 }
 
 /** The owner of a file says something only if it is a person, and not the one who owns the scripts that read it. */

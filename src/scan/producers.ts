@@ -147,7 +147,8 @@ export class Supplies {
     const { table, path = "" } = resource
     const isKnown = (use: Use): boolean => writers.some(({ by }) => by.name === use.by.name)
     const isSurelyOther = (other: Resource): boolean =>
-      other !== resource &&
+      // Which of a program's databases a query goes to is only a guess.
+      !table &&
       [other.path ?? "", path].every(isAbsolute) &&
       dirname(path) !== "/" &&
       sharesTop(other.path ?? "", path)

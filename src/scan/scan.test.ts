@@ -99,6 +99,14 @@ describe("producers", () => {
       "what a helper looks up before it stores it",
       { "read.py": 'def send_up(path):\n  get_sha(path)\nsend_up("day.csv")' },
     ],
+    ["a link to a site map", { "index.html": '<a href="sitemap.xml">' }],
+    [
+      "a table that is filled through another connection",
+      {
+        "read.py":
+          'sqlite3.connect("a.db").execute("SELECT * FROM hits")\nsqlite3.connect("b.db")\nrun("INSERT INTO hits VALUES (1)")',
+      },
+    ],
     ["a URL", { "index.html": page("https://example.com/feed.json") }],
     ["a comment", { "index.html": `<!-- ${page("old.csv")} -->` }],
     ["a test", { "tests/check.py": 'import flask\nopen("sample.csv")' }],
@@ -254,6 +262,7 @@ describe("commands", () => {
     ],
     ["set -o pipefail\nset +o pipefail\npython3 work.py | tee run.log", ["hidden-exit:3"]],
     ["curl --data-binary @- $GATEWAY || true", []],
+    ["python3 work.py | grep -q late && echo late || true", []],
     ["borg umount /mnt || true", []],
     ["set -euo pipefail\ncurl -f $URL | jq . > feed.json", []],
     ["if curl $URL | jq -e .ok; then :; fi\nA=$(curl $URL | jq .a)", []],
@@ -328,6 +337,16 @@ describe("the load-bearing person", () => {
     [["buyer"], ["no-producer"]],
   ])("changes by %j give %j", async (authors, codes) => {
     expect((await scanOf(keptBy(...authors))).findings.map(({ code }) => code)).toEqual(codes)
+  })
+
+  test("is not a programmer who changes a file together with the code that reads it", async () => {
+    const box = sandbox(shop)
+    for (const day of ["02", "09", "16", "23"]) {
+      box.write("suppliers.csv", day)
+      box.write("order.py", `open("suppliers.csv") # ${day}`)
+      commit(box, "owner", `2026-03-${day}`)
+    }
+    expect((await scanOf(box)).found).toEqual([])
   })
 
   test.runIf(process.getuid?.() === 0)("without history, is the owner of the file", async () => {

@@ -1,5 +1,5 @@
 import type { Place } from "../model.ts"
-import { isDataFile, pathFrom, placesIn } from "../paths.ts"
+import { isRecords, pathFrom, placesIn } from "../paths.ts"
 import type { Trail } from "../trail.ts"
 
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g
@@ -14,8 +14,8 @@ export function readPage(html: string, origin: Place, trail: Trail): void {
     trail.readCode(code, "javascript", at(index + tag.length), { cwd: "", variables: {} })
   }
   for (const { 1: attribute, 2: address = "", index } of bare.matchAll(ATTRIBUTE)) {
-    // A link to another page is no reading of it, but a download is.
-    const isRead = attribute === "href" ? isDataFile(address) : /\.\w+$/.test(address)
+    // A link to another page is no reading of it, but a download of rows is.
+    const isRead = attribute === "href" ? isRecords(address) : /\.\w+$/.test(address)
     if (isRead && !address.startsWith("//")) trail.touch("reads", pathFrom("", address), at(index + 1))
   }
 }

@@ -141,13 +141,16 @@ export class ShellWalk {
   }
 
   #pipeline({ commands }: Pipeline): void {
+    const before = this.#lastWork
     const work = commands
       .map((command) => this.#workOf(command))
       .slice(0, -1)
       .find(Boolean)
     const last = commands.at(-1)
     const name = last?.type === "Command" ? basename(unwrapped(this.#argv(last))[0] ?? "") : "a loop"
-    if (work && !this.#hasPipefail) this.trail.blame(hiddenByPipe(work, name))
+    // A pipe into grep asks a question, and "no" is an answer.
+    if (/^(grep|read)$/.test(name)) this.#lastWork = before
+    else if (work && !this.#hasPipefail) this.trail.blame(hiddenByPipe(work, name))
   }
 
   #andOr({ commands, operators }: AndOr): void {
