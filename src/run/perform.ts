@@ -24,6 +24,7 @@ function contextOf(
   const { cursor } = recorder.state
   return {
     project: recorder.project,
+    isStoreAway: recorder.trouble !== undefined,
     job,
     runId: start.id,
     period: period && { id: period.id, isFinal: workStartedAt >= period.cutoff },

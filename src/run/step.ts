@@ -10,6 +10,8 @@ import type { Listener } from "./transcript.ts"
 /** What a run's work or sync is handed. */
 export interface StepContext {
   readonly project: Project
+  /** `project.store` is a stand-in that knows nothing of earlier runs. */
+  readonly isStoreAway: boolean
   readonly job: JobPlan
   readonly runId: string
   readonly period?: { readonly id: string; readonly isFinal: boolean }
