@@ -5,6 +5,8 @@ const parse = (text: string) =>
   planFromYaml(text, { file: "stopgap.yaml", dir: "/srv/shop", hostZone: "UTC" })
 
 test.each([
+  ["channels:\n  a: { ntfy: ${URL} }", ':2: Inside { } or [ ], a variable needs quotes: "${NAME}".'],
+  ["jobs: {}\n---\n", ":2: Source contains multiple documents. Remove this --- line."],
   ["jobs:\n  a:\n    fail_if: '[[:digit:]] errors'", ":3: jobs.a.fail_if has a class in grep's spelling"],
   ["jobs:\n  a:\n    schedule: @daily", "Put the value in quotes."],
   ["jobz: {}", ':1: Unknown key "jobz". Did you mean "jobs"?'],

@@ -1,4 +1,14 @@
-import { type Document, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from "yaml"
+import {
+  type Document,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from "yaml"
 import { messageOf, StopgapError } from "../core/errors.ts"
 import type { Plan } from "../core/plan/plan.ts"
 import { credentialsIn, redactor } from "../core/redaction.ts"
@@ -44,7 +54,14 @@ const SYNTAX_HINTS: Readonly<Record<string, string>> = {
   BAD_DQ_ESCAPE: " Put a regular expression in 'single quotes'.",
   BAD_SCALAR_START: " Put the value in quotes.",
   BLOCK_AS_IMPLICIT_KEY: ' Check the indentation, and quote a value that holds ": ".',
+  MULTIPLE_DOCS: " Remove this --- line.",
   TAB_AS_INDENT: " Indent with spaces.",
+}
+
+function syntaxProblem({ code, message, pos: [offset] }: YAMLError, text: string): string {
+  if (text.startsWith("${", offset - 1)) return 'Inside { } or [ ], a variable needs quotes: "${NAME}".'
+  const hint = SYNTAX_HINTS[/alias/i.test(message) ? "BAD_ALIAS" : code] ?? ""
+  return `${message.replace(/; please use .*/, "")}.${hint}`
 }
 
 /** Throws every problem at once, each with its file and line. */
@@ -56,16 +73,7 @@ export function planFromYaml(text: string, origin: Origin & { readonly file: str
     `${origin.file}:${lineCounter.linePos(offset ?? 0).line || 1}: ${message}`
 
   const [syntax] = document.errors
-  if (syntax)
-    throw refusal(
-      [
-        at(
-          syntax.pos[0],
-          `${syntax.message}.${SYNTAX_HINTS[/alias/i.test(syntax.message) ? "BAD_ALIAS" : syntax.code] ?? ""}`,
-        ),
-      ],
-      text,
-    )
+  if (syntax) throw refusal([at(syntax.pos[0], syntaxProblem(syntax, text))], text)
   keepNumbersAsWritten(document)
   const misplaced = misplacedNodes(document).map(({ node, message }) => at(node.range?.[0], message))
   if (misplaced.length) throw refusal(misplaced, text)
