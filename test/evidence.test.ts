@@ -159,3 +159,17 @@ readers: { owner: { kind: person, reads: [suppliers] } }`
   box.write("stopgap.yaml", config(", expected: 0 9 * * 1, stand_in: owner"))
   expect(await codes(box)).toEqual([])
 })
+
+test("a start just before its slot meets it, and a second one is a repeat", async () => {
+  const box = sandbox({ "stopgap.yaml": "jobs: { job: { run: 'true', expected: '0 6 * * *' } }" })
+  for (const time of ["05:59:30", "06:00:00"]) {
+    box.at(`2026-10-16T${time}Z`)
+    await box.stopgap("run", "job")
+  }
+  const slot = "2026-10-16T06:00:00.000Z"
+  expect((await box.json("runs", "job")).runs).toMatchObject([
+    { slot, repeat: true },
+    { slot, repeat: false },
+  ])
+  expect((await box.stopgap("runs", "job", "--limit", "1")).stdout).toMatch(/repeat$/m)
+})

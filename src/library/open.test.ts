@@ -28,7 +28,7 @@ describe("opening", () => {
     const { stopgap } = await opened({ cwd: box.path("sub") }, box)
     const result = await stopgap.run("hello")
     expect(result).toMatchObject({ outcome: "ok", counts: { lines: 3 }, trigger: "library" })
-    expect((await box.json("runs", "hello")).runs).toEqual([result])
+    expect((await box.json("runs", "hello")).runs).toEqual([{ ...result, slot: null, repeat: false }])
   })
 
   test("a config file and a store can be named", async () => {

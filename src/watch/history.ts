@@ -1,16 +1,46 @@
 import { StopgapError } from "../core/errors.ts"
-import type { Output } from "../core/job/run.ts"
+import type { Output, Run } from "../core/job/run.ts"
 import { own, suggestion } from "../core/names.ts"
+import { parseSchedule } from "../core/schedule/schedule.ts"
+import { fixedExpressions, meeting } from "../core/schedule/slots.ts"
+import { isoTime } from "../core/time.ts"
 import { settle, settledJob } from "../ledger/settle.ts"
 import { withRememberedJobs } from "../ledger/states.ts"
 import type { Project } from "../project.ts"
 import { findRun, recentRuns } from "../store/runs.ts"
 import { type RunView, runView } from "./views.ts"
 
+export interface ListedRun extends RunView {
+  /** The slot that it met, for a job with fixed times. */
+  readonly slot: string | null
+  /** The run before it had met that slot already. */
+  readonly repeat: boolean
+}
+
+const isStart = ({ outcome, reason }: Run): boolean => outcome !== "skipped" || reason !== "overlap"
+
 /** Newest first. */
-export async function listRuns(project: Project, name: string, limit: number): Promise<{ runs: RunView[] }> {
+export async function listRuns(
+  project: Project,
+  name: string,
+  limit: number,
+): Promise<{ runs: ListedRun[] }> {
   const { job } = await settledJob(project, name)
-  return { runs: (await recentRuns(project.store, job.name, limit)).map(runView) }
+  const schedule = parseSchedule(fixedExpressions(job), job.timezone)
+  // One more than is shown, to tell whether the oldest is a repeat.
+  const rows = await recentRuns(project.store, job.name, limit + 1)
+  const starts = rows.filter(isStart)
+  const met = new Map(
+    starts.map((run, index) => [run, meeting(schedule, run.startedAt, starts[index + 1]?.startedAt)]),
+  )
+  const runs = rows
+    .slice(0, limit)
+    .map((run) => ({
+      ...runView(run),
+      slot: isoTime(met.get(run)?.slot),
+      repeat: met.get(run)?.repeat ?? false,
+    }))
+  return { runs }
 }
 
 /** `which` is a run's id, or a job's name for the run that its findings speak of. */

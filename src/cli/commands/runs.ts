@@ -17,7 +17,7 @@ export default function define(command: Command): void {
         const { runs } = await listRuns(project, name, limit)
         const { timezone } = own(project.plan.jobs, name) ?? project.plan
         if (json) printJson({ runs })
-        else print(runs.length > 0 ? runLines(runs, timezone) : `${name} has not run yet.`)
+        else print(runs.length > 0 || limit === 0 ? runLines(runs, timezone) : `${name} has not run yet.`)
       }),
     )
 }

@@ -28,11 +28,19 @@ function tookText({ durationMs }: RunView): string {
   return spellDuration(durationMs < SECOND ? durationMs : Math.round(durationMs / SECOND) * SECOND)
 }
 
-function remarks(run: RunView): string {
+function remarks(run: RunView & { readonly repeat?: boolean }): string {
   const attempts = run.attempts > 1 && `${run.attempts} attempts`
   const period = run.period && `${run.period.id} ${run.period.state}`
   const cursor = run.cursor?.value && `cursor ${run.cursor.value}`
-  return [countsText(run.counts), run.reason, run.resumed && "sync only", attempts, period, cursor]
+  return [
+    countsText(run.counts),
+    run.reason,
+    run.resumed && "sync only",
+    run.repeat && "repeat",
+    attempts,
+    period,
+    cursor,
+  ]
     .filter(Boolean)
     .join(" · ")
 }

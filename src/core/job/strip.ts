@@ -1,6 +1,6 @@
 import type { JobPlan } from "../plan/job.ts"
 import { earliest, intervalOf, parseSchedule, type Schedule } from "../schedule/schedule.ts"
-import { graceAfter, recentSlots, slotMetBy } from "../schedule/slots.ts"
+import { fixedExpressions, graceAfter, recentSlots, slotMetBy } from "../schedule/slots.ts"
 import type { Duration, Instant } from "../time.ts"
 import { isAllZero, type Outcome, type Run } from "./run.ts"
 
@@ -84,10 +84,7 @@ function unmetIntervals(
 /** The last `most` slots, oldest first, with those that no run came for. */
 export function stripOf(job: JobPlan, record: StripRecord, now: Instant, most: number): Mark[] {
   const { runs, changes, watchedSince, hasOlderRuns, isMissed } = record
-  const fixed = [
-    ...job.schedule,
-    ...job.expected.filter((expression) => intervalOf(expression) === undefined),
-  ]
+  const fixed = fixedExpressions(job)
   const schedule = parseSchedule(fixed, job.timezone)
   const interval = fixed.length > 0 ? undefined : earliest(job.expected.map(intervalOf))
   const since = Math.max(watchedSince, hasOlderRuns ? (runs.at(-1)?.startedAt ?? 0) : 0)

@@ -3,7 +3,7 @@ import type { Concern } from "../finding.ts"
 import type { JobPlan } from "../plan/job.ts"
 import { ago, DAY, type Duration, type Instant, roughly, SECOND, spellDuration } from "../time.ts"
 import { earliest, intervalOf, parseSchedule, type Schedule } from "./schedule.ts"
-import { DEFAULT_GRACE, graceAfter, slotMetBy } from "./slots.ts"
+import { DEFAULT_GRACE, fixedExpressions, graceAfter, slotMetBy } from "./slots.ts"
 import { shifted, type ZoneShift, zoneShift } from "./zone-shift.ts"
 
 export interface AttendanceRecord {
@@ -48,11 +48,11 @@ export function attendance(job: JobPlan, record: AttendanceRecord, now: Instant)
   return { nextDueAt: isMissed ? (rhythm.slots.next(now) ?? due) : due, concerns }
 }
 
-/** Stopgap picks the slots of an interval that it starts itself. It cannot know those of another starter. */
 function rhythmOf(job: JobPlan): Rhythm {
-  const intervals = job.expected.map(intervalOf)
-  const fixed = job.expected.filter((_, index) => intervals[index] === undefined)
-  return { slots: parseSchedule([...job.schedule, ...fixed], job.timezone), interval: earliest(intervals) }
+  return {
+    slots: parseSchedule(fixedExpressions(job), job.timezone),
+    interval: earliest(job.expected.map(intervalOf)),
+  }
 }
 
 function shiftOf(job: JobPlan, slots: Schedule, starts: readonly Instant[]): ZoneShift | undefined {

@@ -1,6 +1,6 @@
 import type { JobPlan } from "../plan/job.ts"
 import { type Duration, type Instant, MINUTE } from "../time.ts"
-import { parseSchedule, type Schedule } from "./schedule.ts"
+import { intervalOf, parseSchedule, type Schedule } from "./schedule.ts"
 
 export const DEFAULT_GRACE: Duration = 10 * MINUTE
 export const SLIGHTLY_EARLY: Duration = 2 * MINUTE
@@ -14,9 +14,14 @@ export interface Gap {
   readonly slots: number
 }
 
-/** The job's fixed slots, whoever starts it. */
+/** The job's slots, whoever starts it. */
 export function scheduleOf(job: Pick<JobPlan, "schedule" | "expected" | "timezone">): Schedule {
   return parseSchedule([...job.schedule, ...job.expected], job.timezone)
+}
+
+/** Stopgap picks the slots of an interval that it starts itself. It cannot know those of another starter. */
+export function fixedExpressions({ schedule, expected }: Pick<JobPlan, "schedule" | "expected">): string[] {
+  return [...schedule, ...expected.filter((expression) => intervalOf(expression) === undefined)]
 }
 
 /** How late a start may be: the job's own grace, or ten minutes but at most until the following slot. */
