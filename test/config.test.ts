@@ -130,3 +130,35 @@ test("a run whose env_file cannot be read leaves a row, also before version_from
     { outcome: "failed", reason: expect.stringContaining("Cannot read env_file") },
   ])
 })
+
+test("a cron line with the old name runs the renamed job, under its period", async () => {
+  const box = sandbox({ "stopgap.yaml": "jobs: { old: { once_per: month } }" })
+  box.at("2026-10-16T07:00Z")
+  await box.stopgap("run", "old", "--", "true")
+  box.write("stopgap.yaml", "jobs: { new: { was: old, once_per: month } }")
+  expect(await box.stopgap("run", "old", "--", "echo", "again")).toMatchObject({ code: 0, stdout: "" })
+  expect((await box.json("status")).jobs).toMatchObject([{ name: "new" }])
+})
+
+test("a run with other flags keeps the remembered schedule", async () => {
+  const box = sandbox()
+  box.at("2026-10-16T01:00Z")
+  await box.stopgap("run", "backup", "--expected", "0 3 * * *", "--timezone", "Europe/Berlin", "--", "true")
+  await box.stopgap("run", "backup", "--timeout", "1h", "--", "true")
+  expect((await box.json("status")).jobs).toMatchObject([{ nextDueAt: "2026-10-17T01:00:00.000Z" }])
+})
+
+test("--log resolves from the caller's folder, as the command does", async () => {
+  const box = sandbox({ "stopgap.yaml": "jobs: {}", "sub/job.sh": "#!/bin/sh\necho ERROR >> job.log" })
+  expect((await box.sh("cd sub; stopgap run job --log job.log --fail-if ERROR -- ./job.sh")).code).toBe(65)
+})
+
+test.each([
+  [["job", "--timeout", "5"], "--timeout must be a duration"],
+  [["job", "--fail-if", "("], "--fail-if must be a regular expression"],
+  [["job", "--count", "rows=loaded"], "--count needs a group"],
+  [["my job"], '"my job" is not a name'],
+])("the mistake in %j is named as it was typed", async (args, complaint) => {
+  const ended = await sandbox().stopgap("run", ...args, "--", "true")
+  expect(ended).toMatchObject({ code: 2, stderr: expect.stringContaining(`stopgap: ${complaint}`) })
+})

@@ -1,7 +1,8 @@
-import { StopgapError } from "../core/errors.ts"
+import { messageOf, StopgapError } from "../core/errors.ts"
 import { own } from "../core/names.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import type { Plan } from "../core/plan/plan.ts"
+import { resolvePath } from "../host/paths.ts"
 import { jobStates, rememberedJob } from "../ledger/states.ts"
 import type { Project } from "../project.ts"
 import { warn } from "./render/terminal.ts"
@@ -41,19 +42,44 @@ function asConfig({
     timeout,
     retries,
     counts: counts && Object.fromEntries(counts),
-    log,
+    log: log && resolvePath(process.cwd(), log),
     fail_if: failIf,
     skip_if: skipIf,
   }
 }
 
+/** A complaint about a config key, as one about the flag that stood for it. */
+function inTermsOfFlags(complaint: string, name: string): string {
+  return complaint
+    .replaceAll(`jobs.${name}.`, "--")
+    .replaceAll(`jobs.${name} `, `"${name}" `)
+    .replace(/^--([a-z_]+)\S*/gm, (_, key: string) =>
+      key === "counts" ? "--count" : `--${key.replace("_", "-")}`,
+    )
+}
+
 async function parsed(plan: Plan, name: string, entry: object): Promise<JobPlan> {
   const { planFromObject } = await import("../config/parse.ts")
-  const [job] = Object.values(
-    planFromObject({ jobs: { [name]: entry } }, { dir: plan.dir, hostZone: plan.timezone }).jobs,
-  )
-  if (!job) throw new StopgapError(`"${name}" cannot be a job's name.`, "Choose another.")
-  return job
+  try {
+    const { jobs } = planFromObject({ jobs: { [name]: entry } }, { dir: plan.dir, hostZone: plan.timezone })
+    const job = own(jobs, name)
+    if (job) return job
+  } catch (error) {
+    throw new StopgapError(inTermsOfFlags(messageOf(error), name))
+  }
+  throw new StopgapError(`"${name}" cannot be a job's name.`, "Choose another.")
+}
+
+/** One run by hand with a --timeout must not end the watch that the cron line's --expected began. */
+function withSchedule(job: JobPlan, known: JobPlan | undefined): JobPlan {
+  if (!known?.expected.length || job.expected.length > 0) return job
+  const { expected, grace, timezone, declaredZone } = known
+  return { ...job, expected, grace: job.grace ?? grace, ...(!job.declaredZone && { timezone, declaredZone }) }
+}
+
+/** A cron line that still has the name from before a `was` must not start a second job, with no cursor or period. */
+export function presentName({ jobs }: Plan, name: string): string {
+  return own(jobs, name) ? name : (Object.values(jobs).find(({ was }) => was.includes(name))?.name ?? name)
 }
 
 /** A flag on a job of the config counts for this run alone. */
@@ -90,5 +116,6 @@ export async function jobFromFlags(
   // The pipeline deals with a store that is out of reach.
   const known = (await jobStates.get(store, name).catch(() => undefined))?.remembered
   if (known && (!hasFlags || known.flags === signature)) return { job: rememberedJob(plan, known.job) }
-  return { job: rememberedJob(plan, await parsed(plan, name, entry)), remember: hasFlags ? signature : "" }
+  const job = withSchedule(await parsed(plan, name, entry), known?.job)
+  return { job: rememberedJob(plan, job), remember: hasFlags ? signature : "" }
 }

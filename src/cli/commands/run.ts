@@ -19,7 +19,7 @@ import { shellStep } from "../../run/shell-step.ts"
 import { unreachableStore } from "../../store/unreachable.ts"
 import { afterRun } from "../../watch/after-run.ts"
 import { openOptions, repeatedArgument, withExamples, withProjectOptions } from "../command.ts"
-import { type JobFlags, jobFromFlags } from "../job-from-flags.ts"
+import { type JobFlags, jobFromFlags, presentName } from "../job-from-flags.ts"
 import { warn } from "../render/terminal.ts"
 
 interface Options extends JobFlags {
@@ -80,10 +80,11 @@ async function tellOutcome(run: Run, result: RunResult, { json }: Options): Prom
 
 async function wrap(
   { project, run }: Destination,
-  name: string,
+  given: string,
   argv: readonly string[],
   options: Options,
 ): Promise<Run | undefined> {
+  const name = presentName(project.plan, given)
   if (argv.length === 0 && !own(project.plan.jobs, name)) await settledJob(project, name)
   const { job, remember } = await jobFromFlags(project, name, options)
   const relay = relaySignals()
