@@ -31,15 +31,18 @@ function applyToOpenRun(
 ): Applied {
   const open = state.open?.find(({ start }) => start.id === event.runId)
   if (!open) return { state, refused: "fenced" }
+  const amend = (change: Partial<OpenRun>): Applied => ({
+    state: { ...state, open: state.open?.map((run) => (run === open ? { ...run, ...change } : run)) },
+  })
   switch (event.kind) {
     case "worked": {
       const since = state.pending?.since ?? open.start.startedAt
       return { state: { ...state, pending: { runId: event.runId, work: event.work, since } } }
     }
-    case "renewed": {
-      const renewed = { ...open, holder: open.holder && { ...open.holder, leaseUntil: event.leaseUntil } }
-      return { state: { ...state, open: state.open?.map((run) => (run === open ? renewed : run)) } }
-    }
+    case "renewed":
+      return amend({ holder: open.holder && { ...open.holder, leaseUntil: event.leaseUntil } })
+    case "pinged":
+      return amend({ pinged: { ...open.pinged, ...event.pinged } })
     case "versioned":
       return underVersion(job, state, event.version, now)
     case "lost":

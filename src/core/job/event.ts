@@ -3,7 +3,7 @@ import type { Instant } from "../time.ts"
 import type { CursorChoice, CursorDecision } from "./cursor.ts"
 import type { GateOptions, Passage } from "./gate.ts"
 import type { Output, Run, RunStart } from "./run.ts"
-import type { Holder, JobState, Work } from "./state.ts"
+import type { Holder, JobState, Pinged, Work } from "./state.ts"
 
 /** What the scheduler started a run for. Only the first start to make a claim gets it. */
 export type Claim = { readonly slot: Instant } | { readonly after: true }
@@ -44,6 +44,7 @@ export type JobEvent =
   | Finished
   | { readonly kind: "worked"; readonly runId: string; readonly work: Work }
   | { readonly kind: "renewed"; readonly runId: string; readonly leaseUntil: Instant }
+  | { readonly kind: "pinged"; readonly runId: string; readonly pinged: Pinged }
   /** The cursor's version became known during the work, in time for `on_mismatch: reset` to apply. */
   | { readonly kind: "versioned"; readonly runId: string; readonly version: string }
   | { readonly kind: "overlapped"; readonly run: RunStart; readonly claim?: Claim; readonly isLate?: boolean }

@@ -22,6 +22,15 @@ export interface OpenRun {
   readonly place: number
   /** A run that is reported by pings has none, and locks nothing. */
   readonly holder?: Holder
+  readonly pinged?: Pinged
+}
+
+/** What pings have said of a run that is still open. */
+export interface Pinged {
+  /** From the bodies of its start and its notes. */
+  readonly evidence?: Evidence
+  /** The id that its finish came under, while that waits for an audit. */
+  readonly endedBy?: string
 }
 
 /** What a run's work step came to. */
