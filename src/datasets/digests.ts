@@ -2,6 +2,7 @@ import { hash } from "node:crypto"
 import type { Row } from "../core/column.ts"
 import { shortHash } from "../core/hash.ts"
 import type { Shelves } from "../core/shelves.ts"
+import { selectInFewGroups } from "./groups.ts"
 import type { Column } from "./port.ts"
 import { select, type Table, textsOf } from "./table.ts"
 
@@ -42,8 +43,10 @@ export async function shelve(
   const { hashing } = table.engine.dialect
   const inEngine = ({ shelf, sum, hash }: NonNullable<typeof hashing>): Promise<Row[]> => {
     const digest = columns.length ? sum(hash(columns)) : "0"
-    const [name, grouping] = key.length ? [shelf(textsOf(table, key)), "GROUP BY 1"] : ["''", ""]
-    return table.engine.all(select(table, [name, "count(*)", digest], grouping), signal)
+    const sql = key.length
+      ? selectInFewGroups(table, shelf(textsOf(table, key)), ["count(*)", digest])
+      : select(table, ["''", "count(*)", digest])
+    return table.engine.all(sql, signal)
   }
   const rows = await (hashing ? inEngine(hashing) : shelveHere(table, key, columns, signal))
   return Object.fromEntries(

@@ -1,8 +1,8 @@
 import { type Both, mapBoth, type Pairing } from "../../core/pairing.ts"
 import type { Dataset } from "../dataset.ts"
 import type { Column } from "../port.ts"
-import type { BucketDigest } from "./buckets.ts"
-import { BUCKETS, KEYLESS_BUCKET, type LaidColumn, type Layout } from "./side.ts"
+import { BUCKETS, type BucketDigest, KEYLESS_BUCKET } from "./buckets.ts"
+import type { LaidColumn, Layout } from "./side.ts"
 
 /** Two tables of one engine are hashed where they are. Any other two meet in DuckDB. */
 export function layoutsOf(datasets: Both<Dataset>, { keys, values }: Pairing<Column>): Both<Layout> {

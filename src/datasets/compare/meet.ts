@@ -2,6 +2,7 @@ import type { Cell, Row } from "../../core/column.ts"
 import type { Equality } from "../../core/equality.ts"
 import { type Both, mapBoth } from "../../core/pairing.ts"
 import type { Column, Context } from "../port.ts"
+import { isInteger } from "./buckets.ts"
 import type { Meeting } from "./join.ts"
 import type { Side } from "./side.ts"
 
@@ -15,12 +16,11 @@ export interface MeetingPlan {
   onRows(count: number): void
 }
 
-const INTEGER = /int|long|short|tiny|^VARCHAR$/i
-
 /** Keys are exact text, but a database's time or decimal has no spelling of its own to be exact about. */
 export function isMatchedByMeaning(pair: Both<Column>): boolean {
   if (pair.some(({ type }) => type === "time" || type === "boolean")) return true
-  return pair.every(({ type }) => type === "number") && !pair.every(({ native }) => INTEGER.test(native))
+  const hasOneSpelling = (column: Column): boolean => isInteger(column) || /^VARCHAR$/i.test(column.native)
+  return pair.every(({ type }) => type === "number") && !pair.every(hasOneSpelling)
 }
 
 /** Brings the suspect rows of both sides into DuckDB. */

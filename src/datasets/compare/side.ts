@@ -1,13 +1,14 @@
 import type { Row } from "../../core/column.ts"
 import type { Column, Context, Dialect } from "../port.ts"
 import { inDuckDb, narrowed, select, type Table, textsOf } from "../table.ts"
-import { anyOf, isBlank } from "../where.ts"
-import { type BucketDigest, digestsInOneScan, digestsOf, type Hashed, hashingOf } from "./buckets.ts"
-
-/** With this many, 100 differences among ten million rows bring back 0.3% of them. */
-export const BUCKETS: number = 2 ** 15
-/** Holds the rows that have no key. */
-export const KEYLESS_BUCKET: number = BUCKETS + 1
+import {
+  type BucketDigest,
+  bucketOf,
+  digestsInDuckDb,
+  digestsOnServer,
+  type Hashed,
+  hashingOf,
+} from "./buckets.ts"
 
 export interface LaidColumn {
   readonly name: string
@@ -56,11 +57,10 @@ export async function sideOf(
     sql: engine.dialect.text(column),
   })
   const inputs = table.columns.map((column, index) => (laid[index]?.isHashedAsText ? asText(column) : column))
-  const keyHash = hash(inputs.slice(0, layout.keys.length))
+  const keyInputs = inputs.slice(0, layout.keys.length)
   const keys = layout.isWholeRow ? [] : table.columns.slice(0, layout.keys.length)
-  const isKeyless = anyOf(keys.map((column) => isBlank(engine.dialect, column)))
-  const bucket = `CASE WHEN ${isKeyless} THEN ${KEYLESS_BUCKET} ELSE ${keyHash} & ${BUCKETS - 1} END`
-  const hashed: Hashed = { table, bucket, keyHash, rowHash: hash(inputs), keys }
+  const bucket = bucketOf(table, keyInputs, keys)
+  const hashed: Hashed = { table, bucket, keyHash: hash(keyInputs), rowHash: hash(inputs), keys }
   const isInDuckDb = engine.dialect.name === "duckdb"
 
   const sql = (buckets?: readonly number[]): string =>
@@ -68,9 +68,9 @@ export async function sideOf(
 
   return {
     digests: () =>
-      isInDuckDb && layout.findsRepeats
-        ? digestsInOneScan(hashed, context)
-        : digestsOf(hashed, layout.findsRepeats, context.signal),
+      isInDuckDb
+        ? digestsInDuckDb(hashed, layout.findsRepeats, context)
+        : digestsOnServer(hashed, layout.findsRepeats, context.signal),
     rows: (buckets) => engine.stream(sql(buckets), context.signal),
     sql: isInDuckDb ? sql : undefined,
   }

@@ -35,6 +35,9 @@ const MOST_THREADS = 4
 const MOST_APPENDED = 32 * MIB
 const BYTES_PER_CELL = 16
 
+/** Groups that are numbered in 16 bits are kept in an array. */
+const SETTINGS = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL perfect_ht_threshold = 17"
+
 const TYPES: readonly (readonly [RegExp, ColumnType])[] = [
   [/\]$/, "list"],
   [/^(STRUCT|MAP|JSON)/, "json"],
@@ -209,6 +212,6 @@ export async function openDuckDb(spillFolder: string): Promise<DuckDb> {
         }
       }),
   }
-  await duckdb.all("SET GLOBAL TimeZone = 'UTC'", new AbortController().signal)
+  await duckdb.all(SETTINGS, new AbortController().signal)
   return duckdb
 }
