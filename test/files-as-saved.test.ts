@@ -38,6 +38,13 @@ test("a date that could be day-first or month-first is a message, until date_for
   expect(sentence).toContain("3 Aug 2026")
 })
 
+test("dates with dots are day-first, and it is said where nothing showed that", async () => {
+  const box = sandbox({ "a.csv": "day\n03.08.2026\n" })
+  expect((await box.stopgap("age", "a.csv", "--date", "day")).stdout).toContain(
+    "1 row on 3 Aug 2026, by day, assuming day-first dates.",
+  )
+})
+
 test("a bad line deep inside a large file is named, and the other rows are compared", async () => {
   const lines = Array.from({ length: 20_000 }, (_, id) => `${id},${"x".repeat(40)}\n`)
   const box = sandbox({

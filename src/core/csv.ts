@@ -1,4 +1,5 @@
 import type { Cell, Row } from "./column.ts"
+import type { DatasetPlan } from "./plan/dataset.ts"
 
 /** A spreadsheet runs a cell that starts like this, unless it is a plain number. (OWASP, CSV Injection) */
 export const FORMULA_START: string = String.raw`[-=+@\t\r]`
@@ -21,4 +22,9 @@ export function csvLine(row: Row, delimiter = ","): string {
 /** A CSV's cell without the apostrophe that keeps a spreadsheet from running it. */
 export function unguarded(cell: string): string {
   return cell.startsWith("'") && NEEDS_GUARD.test(cell) ? cell.slice(1) : cell
+}
+
+/** What is made outside, and is no copy of anything, was not written by Stopgap. Its apostrophes are its own. */
+export function mayBeGuarded({ external, mirrors }: Pick<DatasetPlan, "external" | "mirrors">): boolean {
+  return !external || mirrors !== undefined
 }

@@ -1,4 +1,5 @@
 import { type Cell, type ColumnType, isNested } from "./column.ts"
+import { unguarded } from "./csv.ts"
 import { type Both, mapBoth } from "./pairing.ts"
 import type { ComparisonRules } from "./plan/dataset.ts"
 import { type Meaning, type MeaningKind, type MeaningOptions, meaningOf } from "./spelling/meaning.ts"
@@ -93,6 +94,11 @@ function closeness(kind: MeaningKind, { tolerance, timePrecision }: ComparisonRu
   }
 }
 
+/** A CSV that holds '=1 is read as =1, in case Stopgap wrote it. If not, the other side rightly has the apostrophe. */
+function hasLostGuard({ type }: Specimen, own: string, other: string): boolean {
+  return type === "untyped" && own === unguarded(other)
+}
+
 /** Throws where the values can be read in two ways. */
 export function equalityOf(specimens: Both<Specimen>, rules: ComparisonRules): Equality {
   const meanings = meaningsOf(specimens)
@@ -107,7 +113,8 @@ export function equalityOf(specimens: Both<Specimen>, rules: ComparisonRules): E
     canonical,
     equal(source, copy) {
       const [a, b] = [canonical[0](source), canonical[1](copy)]
-      return a === b || (a !== null && b !== null && isClose(a, b))
+      if (a === null || b === null) return a === b
+      return a === b || isClose(a, b) || hasLostGuard(specimens[0], a, b) || hasLostGuard(specimens[1], b, a)
     },
   }
 }

@@ -22,6 +22,8 @@ const typed = (type: string, value: string) => [`id integer, v ${type}`, `(1, ${
 
 test.each([
   ["text -0.40 and the number -0.4", csv("-0.40"), typed("real", "-0.4")],
+  ["a formula and its guard", typed("text", "'=x'"), csv("'=x")],
+  ["an apostrophe that both sides have", typed("text", "'''=x'"), csv("'=x")],
   ["a column of numbers in two files", csv("-0.40"), csv("-.4")],
   [
     "a double and its rounding, within a tolerance",

@@ -34,14 +34,20 @@ function isForSites(format: string): format is "html" | "markdown" {
   return format === "html" || format === "markdown"
 }
 
+function rangeOf({ oldest, newest }: AgeReport): string {
+  if (!oldest || !newest) return ""
+  return oldest === newest ? ` on ${spellDay(newest)}` : ` from ${spellDay(oldest)} to ${spellDay(newest)}`
+}
+
 function lines(report: AgeReport, { maxAge, date }: DatasetPlan): string[] {
-  const { state, rows, oldest, newest, from, assumed, warnings } = report
-  const range = oldest && newest ? ` from ${spellDay(oldest)} to ${spellDay(newest)}` : ""
+  const { state, rows, newest, from, assumed, warnings } = report
   const basis = from === "column" ? `by ${date}` : BASES[from]
   const assuming = assumed.length ? `, assuming ${assumed.join(" and ")}` : ""
   return [
     paint(state === "fresh" ? "strong" : "bad", printable(report.sentence)),
-    ...(newest ? [paint("quiet", printable(`${counted(rows, "row")}${range}, ${basis}${assuming}.`))] : []),
+    ...(newest
+      ? [paint("quiet", printable(`${counted(rows, "row")}${rangeOf(report)}, ${basis}${assuming}.`))]
+      : []),
     ...(state === "stale" ? [`It is stale: its max_age is ${spellDuration(maxAge ?? 0)}.`] : []),
     ...warnings.map((warning) => paint("warning", printable(warning))),
   ]

@@ -173,6 +173,7 @@ export class DateSurvey {
     // Nobody writes 08.03.2026 for the third of August unless another date of the column shows it.
     const isInDoubt = possible.length > 1 && this.twoFaced !== undefined && !/^\D*\d+\./.test(this.twoFaced)
     const isMixed = possible.length === 0 && this.candidates.length > 0
+    if (possible.length > 1 && this.twoFaced) this.assumed.add(`${possible[0]?.order} dates`)
     if (!isInDoubt && !isMixed) return possible[0]
     const [dayFirst, monthFirst] = this.candidates
     const trouble = isMixed

@@ -6,7 +6,7 @@ import type { Collector } from "./collector.ts"
 import { leadingRows, type Shape } from "./csv-shape.ts"
 import { edgeOf, type Input, pathForDuckDb, spool } from "./input.ts"
 import { distinctNames, leftOut, MOST_FOOTER_ROWS, repeatsIn } from "./table.ts"
-import { type Cells, isBlank, isFooter } from "./table-layout.ts"
+import { type Cells, endsInPartOfDate, isBlank, isFooter } from "./table-layout.ts"
 
 interface Footer {
   readonly rows: readonly Cells[]
@@ -36,6 +36,8 @@ function footerOf({ path }: Input, { delimiter, layout }: Shape): Footer | undef
       isInQuotes(index) || !(isBlank(row) || isFooter(row, layout, isBlank(rows[index - 1] ?? row))),
   )
   if (!isInQuotes(last) && rows[last]?.length !== layout.names.length) return undefined
+  if (!/[\r\n]$/.test(lines[last] ?? "") && endsInPartOfDate(rows[last] ?? [], rows[last - 1]))
+    return undefined
   return {
     rows: rows.slice(last + 1).filter((row) => !isBlank(row)),
     bytes: Buffer.byteLength(lines.slice(last + 1).join("")),
@@ -98,7 +100,7 @@ export async function readIfRegular(input: Input, shape: Shape, collector: Colle
   }
   for (const row of footer.rows) collector.warn(leftOut(`The end of ${input.label}`, row))
   const names = distinctNames(shape.layout.names)
-  const isGuarded = await mayHoldGuards(path, collector.context.signal)
+  const isGuarded = shape.isGuarded && (await mayHoldGuards(path, collector.context.signal))
   await collector.addRelation(
     {
       engine: await collector.context.duckdb(),

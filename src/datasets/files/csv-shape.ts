@@ -1,6 +1,6 @@
 import type { Options } from "csv-parse"
 import { parse } from "csv-parse/sync"
-import { unguarded } from "../../core/csv.ts"
+import { mayBeGuarded, unguarded } from "../../core/csv.ts"
 import type { DatasetPlan } from "../../core/plan/dataset.ts"
 import { edgeOf, type Input } from "./input.ts"
 import {
@@ -17,6 +17,8 @@ export interface Shape {
   readonly delimiter: string
   /** Its writer puts spaces around the separators, and they are no part of the values. */
   readonly isPadded: boolean
+  /** Its cells may have the apostrophe that Stopgap puts before a formula. */
+  readonly isGuarded: boolean
   readonly layout: Layout
   readonly head: readonly Cells[]
 }
@@ -75,7 +77,8 @@ export function shapeOf(input: Input, plan: DatasetPlan): Shape {
   const layout = findLayout(asWritten, plan, input.label)
   const top = Math.max(layout.top, EXCEL_HINT.test(text) ? 1 : 0)
   const isPadded = asWritten[Math.max(0, top - 1)]?.some((cell) => cell !== cell.trim()) ?? false
-  if (!isPadded) return { delimiter, isPadded, head: asWritten, layout: { ...layout, top } }
+  const spelling = { delimiter, isPadded, isGuarded: mayBeGuarded(plan) }
+  if (!isPadded) return { ...spelling, head: asWritten, layout: { ...layout, top } }
   const head = leadingRows(text, delimiter, true)
-  return { delimiter, isPadded, head, layout: { ...findLayout(head, plan, input.label), top } }
+  return { ...spelling, head, layout: { ...findLayout(head, plan, input.label), top } }
 }

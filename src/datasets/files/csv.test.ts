@@ -11,6 +11,26 @@ const RECORDS = [
 
 const read = (contents, options?) => readFile("a.csv", contents, options)
 
+test.each(["2026-08-03", "2026-08-03 09:00", "", "n/a", "3/8/26"])(
+  "a last field of %j needs no line end",
+  async (at) => {
+    expect((await read(`id,at\n1,2026-08-01 09:00:00\n2,${at}`)).records).toHaveLength(2)
+  },
+)
+
+test.each([0, 30_000])(
+  "after %i rows, an apostrophe is a guard unless the file is made outside",
+  async (rows) => {
+    const contents = `id,v\n${"1,some ordinary text\n".repeat(rows)}2,'=x\n`
+    const last = async (options) => (await read(contents, options)).records.at(-1).v
+    expect([
+      await last({}),
+      await last({ external: true }),
+      await last({ external: true, mirrors: "it" }),
+    ]).toEqual(["=x", "'=x", "=x"])
+  },
+)
+
 describe("a file as people save it has the same records", () => {
   test.each(
     Object.entries({
@@ -137,6 +157,10 @@ test.each([
   ["<!DOCTYPE html>\n<html><body>502, Bad Gateway</body></html>\n", "is an HTML or XML page"],
   ['{"error":"expired","code":401}', "is JSON, not CSV"],
   [`${CLEAN}8,Bre`, "is cut off in line 4"],
+  ["id,at\n1,2026-08-01\n2,2026-08-0", "is cut off in line 3"],
+  ["id,at\n1,2026-08-01\n2,2026-08", "is cut off in line 3"],
+  ["id,at\n1,14/07/2026\n2,03/08/20", "is cut off in line 3"],
+  ["id,at\n1,2026-08-01T09:00:00Z\n2,2026-08-03T1", "is cut off in line 3"],
   [`${CLEAN}8,Bread,"1`, "is cut off inside a quote"],
   [gzipSync(CLEAN).subarray(0, 30), "is cut off before the end of its gzip"],
 ])("what is not data is refused (%#)", async (contents, cause) => {
@@ -185,6 +209,7 @@ describe("a large file", () => {
 
   test.each([
     ["cut off", large("", "", "16000,xx"), "cut off"],
+    ["cut off in a date", large("", "", "16000,x,2026-08-01\n16001,x,2026-0"), "cut off"],
     ["cut off in quotes", large("", "", '16000,x,"1'), "cut off"],
     ["not UTF-8", Buffer.from(large("a,\xe4,c\n"), "latin1"), "not UTF-8"],
   ])("that is %s is refused", async (_, contents, cause) => {

@@ -9,7 +9,7 @@ import { parserOptions, type Shape, shapeOf } from "./csv-shape.ts"
 import { CutOff, edgeOf, type Input, textOf } from "./input.ts"
 import type { Reading } from "./reading.ts"
 import { TableBody } from "./table.ts"
-import { type Cells, decimalShownBy } from "./table-layout.ts"
+import { type Cells, decimalShownBy, endsInPartOfDate } from "./table-layout.ts"
 
 /** Below this, a file is read here, where every line can be accounted for at little cost. */
 const LARGE_BYTES = 512 * 1024
@@ -35,15 +35,15 @@ async function readCarefully(input: Input, shape: Shape, collector: Collector): 
   const endsInLineEnd = /[\r\n]/.test(edgeOf(input.path, -1).toString())
   const parser = parse(parserOptions(shape.delimiter, shape.isPadded))
   let [line, count] = [1, 0]
-  let last: { row: Cells; line: number } | undefined
+  let last: { row: Cells; above?: Cells; line: number } | undefined
   try {
     for await (const row of pipeline(textOf(input), parser, () => {}) as AsyncIterable<Cells>) {
       const lineEnds = lineEndsIn(row)
       if (++count > shape.layout.top) {
         if (lineEnds && hasRunawayQuote(row, shape))
           body.skip(line, `a stray quote takes in ${lineEnds + 1} lines`)
-        else body.add(row.map(unguarded), line)
-        last = { row, line }
+        else body.add(shape.isGuarded ? row.map(unguarded) : row, line)
+        last = { row, above: last?.row, line }
       }
       line += 1 + lineEnds
       if (count % ROWS_PER_BREATH === 0) await collector.breathe()
@@ -58,7 +58,8 @@ async function readCarefully(input: Input, shape: Shape, collector: Collector): 
       "Check the quotes there.",
     )
   }
-  if (last && !endsInLineEnd && body.isPartial(last.row)) throw new CutOff(input, `in line ${last.line}`)
+  if (last && !endsInLineEnd && (body.isPartial(last.row) || endsInPartOfDate(last.row, last.above)))
+    throw new CutOff(input, `in line ${last.line}`)
   body.end()
 }
 

@@ -4,6 +4,7 @@ import { listed, shortened } from "../../core/words.ts"
 import { isList, isObject, type Json, type JsonObject, numberIn, stringifyExactly } from "./exact-json.ts"
 
 const DEEPEST_LIST = 4
+const FAILED_STATUS = /^([45]\d\d|error|fail)$/i
 const USUAL_FOR_ROWS = /(^|\.)(data|items|results?|rows|records|values?|entries|issues|features|hits|nodes)$/i
 const SELDOM_ROWS = /(^|\.)_?(links|included|columns|fields|meta(data)?|pagination)(\.|$)/i
 const NEVER_ROWS = /^(errors?|warnings?)$/i
@@ -33,7 +34,7 @@ const TOTAL_ROWS = /^total_?(count|results|items|entries|records|size)$/i
 const PAGE_SIZE = /^(limit|offset|page|per_?page|page_?size|start_?at|max_?results|skip)$/i
 /** All that an API's refusal is made of. */
 const COMPLAINT =
-  /^(errors?|error_?\w+|message|detail|documentation_url|status|code|ok|success|data|title|type)$/i
+  /^(errors?|error_?\w+|message|detail|documentation_url|status(_?code)?|code|ok|success|data|title|type|instance|path|timestamp|(request|trace)_?id)$/i
 
 /** Follows a dotted path, in which a key may itself hold dots. */
 function valueAt(value: Json | undefined, path: string): Json | undefined {
@@ -68,10 +69,12 @@ function keyedRecords(object: JsonObject): Json[] | undefined {
 
 function refuseComplaint(document: JsonObject, label: string): void {
   const { error, errors, message, detail, data, status, ok, success } = document
-  const hasFailed = ok === false || success === false || Number(status) >= 400
+  const hasFailed =
+    ok === false || success === false || FAILED_STATUS.test(numberIn(status ?? null) ?? String(status))
   const isBare = "documentation_url" in document || Object.keys(document).length === 1
   const complaint = error || (isList(errors) && errors[0]) || ((hasFailed || isBare) && (message || detail))
-  if (!complaint || data || !Object.keys(document).every((key) => COMPLAINT.test(key))) return
+  const hasData = isList(data) ? data.length > 0 : Boolean(data)
+  if (!complaint || hasData || !Object.keys(document).every((key) => COMPLAINT.test(key))) return
   throw new StopgapError(
     `${label} is an error message, not data: ${shortened(stringifyExactly(complaint), 200)}.`,
     "Check the request that it answers.",

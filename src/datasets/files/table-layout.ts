@@ -155,6 +155,17 @@ export function isFooter(row: Cells, { names, mayHaveFooter }: Layout, standsApa
   return REMARK.test(first) || (standsApart && /\p{L}[:.,]? \S/u.test(first))
 }
 
+/** Shorter than this, what reads as a date may be the start of one: 2026-08, 03/08/20. */
+const WHOLE_DAY = "2026-08-03".length
+
+/** Whether the last field stops short of the date above it, as 2026-08-0 does. Of other values, that cannot be told. */
+export function endsInPartOfDate(row: Cells, above: Cells = []): boolean {
+  const [part = "", whole = ""] = [row.at(-1), above[row.length - 1]]
+  const outline = (text: string): string => text.replace(/\d/g, "0").replace(/\p{L}/gu, "a")
+  const isStart = /^\d/.test(part) && part.length < whole.length && outline(whole).startsWith(outline(part))
+  return isStart && kindOf(whole) === "date" && (part.length < WHOLE_DAY || kindOf(part) !== "date")
+}
+
 /** The decimal mark, where the table's numbers show one and only one. */
 export function decimalShownBy(rows: readonly Cells[]): DecimalMark | undefined {
   const marked = rows.flat().filter((cell) => /\d[.,]\d/.test(cell))
