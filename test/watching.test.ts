@@ -53,6 +53,15 @@ describe("tick", () => {
     ])
   })
 
+  test("exits 1 while there are findings, and is still silent", async () => {
+    const box = sandbox({ "stopgap.yaml": `jobs: { backup: { run: "test -e disk" } }` })
+    await box.stopgap("run", "backup")
+    expect(await box.stopgap("tick")).toMatchObject({ code: 1, stdout: "", stderr: "" })
+    box.write("disk", "")
+    await box.stopgap("run", "backup")
+    expect((await box.stopgap("tick")).code).toBe(0)
+  })
+
   test("ticks at the same moment run a slot once", async () => {
     const box = sandbox({
       "stopgap.yaml": `jobs: { import: { run: "echo ran >> log", schedule: "0 6 * * *" } }`,

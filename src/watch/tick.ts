@@ -108,12 +108,14 @@ export async function tick(project: Project, warn: (message: string) => void): P
   const started = await startDue(project)
 
   const observed = await datasetsToObserve(project, await jobStates.all(store))
-  const carryOn = (failure: string) => (error: unknown) =>
+  const carryOn = (failure: string) => (error: unknown) => {
     warn(secrets.redactor()(`${failure}: ${explain(error)}`))
+    return false
+  }
   const looked = auditPings(project)
     .then(() => observeDatasets(project, observed))
     .then(() => observeDueHandovers(project))
-    .catch(carryOn("Cannot look at the datasets"))
+    .then(() => true, carryOn("Cannot look at the datasets"))
   // A slow dataset does not hold back the news of the jobs.
   if (!(await endsWithin(looked, LOOK_PATIENCE))) {
     await surveyAndNotify(project)
@@ -123,7 +125,8 @@ export async function tick(project: Project, warn: (message: string) => void): P
 
   const { findings, jobs } = await surveyAndNotify(project)
   const messages = await deliverDue(project)
-  const heartbeat = (await sendHeartbeat(project).catch(carryOn("Cannot send the heartbeat"))) === true
+  const heartbeat =
+    (await looked) && (await sendHeartbeat(project).catch(carryOn("Cannot send the heartbeat")))
   await adoptRenamedSecrets(project)
   await pruneIfDue(project, jobs.keys())
   const gap = resumedAt === lastAt ? { from: isoTime(pausedAt), to: isoTime(lastAt) } : null

@@ -1,7 +1,7 @@
 import type { Command } from "commander"
 import { counted, listed } from "../../core/words.ts"
 import { type TickReport, tick } from "../../watch/tick.ts"
-import { inProject, withExamples, withJson, withProjectOptions } from "../command.ts"
+import { FINDINGS, inProject, withExamples, withJson, withProjectOptions } from "../command.ts"
 import { labelled } from "../render/runs.ts"
 import { print, printJson, warn } from "../render/terminal.ts"
 
@@ -25,6 +25,7 @@ export default function define(command: Command): void {
         const report = await tick(project, warn)
         if (json) printJson(report)
         else if (process.stdout.isTTY) print(summary(report))
+        if (report.findings.length > 0) process.exitCode = FINDINGS
       }),
     )
 }
