@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs"
 import { expect, test } from "vitest"
 import { HOUR } from "../src/core/time.ts"
+import { parseWrapperNote, WRAPPER_HEADER } from "../src/core/wrapper-note.ts"
 import { httpServer } from "./support/http-server.ts"
 import { sandbox } from "./support/sandbox.ts"
 import { eventually, served } from "./support/serving.ts"
@@ -65,13 +66,35 @@ test("while the server is away the job runs, and its record arrives later, once,
   const away = await run("echo done")
   expect(away).toMatchObject({ code: 0, stdout: "done\n" })
   expect(away.stderr).toMatch(/^stopgap: .*kept on this host.*\n$/)
-  proxy.answer = forward
+  // The process that the first run left behind keeps that run's clock, so it must not be the one that gets through.
+  const isFirstRun = ({ path }) => path.endsWith(new URL(proxy.url + proxy.requests[0].path).search)
+  proxy.answer = (request, response) =>
+    isFirstRun(request) && parseWrapperNote(request.headers[WRAPPER_HEADER]).age < HOUR / 2
+      ? response.writeHead(502).end()
+      : forward(request, response)
   far.at(Date.now())
   await run("exit 1")
   await run("exit 2")
   const runs = await settled(3)
   expect(runs.map(({ exitCode }) => exitCode)).toEqual([2, 1, 0])
   expect(Date.now() - Date.parse(runs[2].startedAt)).toBeGreaterThan(HOUR - 1000)
+})
+
+test("a record arrives soon after the server is back, without another run", async () => {
+  const { run, proxy, forward, settled } = await twoMachines()
+  proxy.answer = (_, response) => response.writeHead(503).end()
+  await run("true")
+  await eventually(() => expect(proxy.requests.length).toBeGreaterThan(2))
+  proxy.answer = forward
+  expect(await settled(1)).toMatchObject([{ outcome: "ok" }])
+})
+
+test("a record with a wrong path is named, and holds up no other job's", async () => {
+  const { run, far, proxy, settled } = await twoMachines()
+  const wrong = await far.stopgap("run", "other", "--ping", `${proxy.url}/pnig/x`, "--", "true")
+  expect(wrong.stderr).toMatch(/answered 401|slow to answer/)
+  expect((await run("true")).stderr).not.toContain("401")
+  expect(await settled(1)).toMatchObject([{ outcome: "ok" }])
 })
 
 test("a server that does not answer is not waited for, and still gets the record", async () => {

@@ -124,20 +124,27 @@ class Reporter {
         this.warn(`Too many records wait for the server; ${counted(dropped, "old one")} had to go.`)
     } catch {
       // With nowhere to keep it, it has this one chance.
-      return this.deliver(() => sendPing(this.project, ping, this.stop.signal), "could not be kept either")
+      await this.deliver(() => sendPing(this.project, ping, this.stop.signal), "could not be kept either")
+      return
     }
-    await this.deliver(() => this.flush(), "is kept on this host, and goes with the next run's")
+    const send = async (): Promise<void> => {
+      const refusal = (await this.flush()).get(new URL(ping.url).pathname)
+      if (refusal) throw refusal
+    }
+    if (await this.deliver(send, "is kept on this host, and will be sent again")) return
+    startSelf(["resend", this.base.origin], { cwd: "/", detached: true, stdio: "ignore" }).child.unref()
   }
 
-  private async deliver(send: () => Promise<void>, fate: string): Promise<void> {
-    const tell = (cause: string): void => this.warn(`${cause} The run's record ${fate}.`)
-    const sent = Promise.resolve(this.starting)
-      .then(send)
-      .catch((error) => this.stop.signal.aborted || tell(explain(error)))
-    if (await endsWithin(sent, PATIENCE)) return
+  /** Resolves to whether it went in time, and warns if not. */
+  private async deliver(send: () => Promise<void>, fate: string): Promise<boolean> {
+    const sent = Promise.resolve(this.starting).then(send)
+    const trouble = await endsWithin(sent, PATIENCE).then(
+      (hasEnded) => (hasEnded ? undefined : `${this.base.host} is slow to answer.`),
+      explain,
+    )
     this.stop.abort()
-    tell(`${this.base.host} is slow to answer.`)
-    startSelf(["resend", this.base.origin], { cwd: "/", detached: true, stdio: "ignore" }).child.unref()
+    if (trouble) this.warn(`${trouble} The run's record ${fate}.`)
+    return !trouble
   }
 
   /** Runs beside the work. Earlier records go first, so that the server learns of things in order. */
@@ -147,7 +154,7 @@ class Reporter {
     await sendPing(this.project, start, this.stop.signal)
   }
 
-  private flush(): Promise<void> {
+  private flush(): Promise<Map<string, Error>> {
     return this.spool.flush(
       (error) => this.warn(`A run's record is lost: ${explain(error)}`),
       this.stop.signal,
