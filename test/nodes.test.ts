@@ -34,6 +34,14 @@ describe.skipIf(!postgres.isInstalled)("three nodes", () => {
     expect((await all.box.stopgap("status")).stdout).toContain(`elm:${elm.port}`)
   })
 
+  test("stop in order on TERM while the store is silent", async () => {
+    const [ash] = (await cluster(postgres.newStore(), { jobs: { sensor: {} } })).nodes
+    ash.cable.silence()
+    expect(await ash.ping("sensor", "", 500)).toBe(0)
+    ash.child.kill("SIGTERM")
+    expect((await ash.ended).code).toBe(0)
+  })
+
   test("call a job missed when its host is gone, and name the host", async () => {
     const jobs = { backup: { run: "true", schedule: "every 2s", grace: "2s", host: "oak" } }
     const all = await cluster(postgres.newStore(), { jobs })

@@ -44,6 +44,8 @@ export interface RunningServer {
 const CONFIG_POLL: Duration = 400
 const REPEAT_WARNINGS_EVERY: Duration = 5 * MINUTE
 const REPLY_PATIENCE: Duration = 2 * SECOND
+/** For the last words with the store. Nothing that was acknowledged is among them. */
+const STORE_PATIENCE: Duration = 3 * SECOND
 
 /** An outage fails every sweep and every ping alike, and is worth one line. */
 function withoutRepeats(say: (message: string) => void, clock: () => Instant): (message: string) => void {
@@ -133,10 +135,9 @@ async function serveProject(opened: Project, options: ServerOptions): Promise<Ru
       // Jobs that are allowed to end may still send their pings.
       await watcher.close(patience, hurry)
       await stopListening(server)
-      await pings.idle()
       leaving.abort()
-      await presence
-      await opened.store.close()
+      const tidied = Promise.all([watcher.idle(), pings.idle(), presence]).then(() => opened.store.close())
+      await endsWithin(tidied, STORE_PATIENCE)
     },
   }
 }

@@ -33,13 +33,11 @@ export async function listRuns(
   const met = new Map(
     starts.map((run, index) => [run, meeting(schedule, run.startedAt, starts[index + 1]?.startedAt)]),
   )
-  const runs = rows
-    .slice(0, limit)
-    .map((run) => ({
-      ...runView(run),
-      slot: isoTime(met.get(run)?.slot),
-      repeat: met.get(run)?.repeat ?? false,
-    }))
+  const runs = rows.slice(0, limit).map((run) => ({
+    ...runView(run),
+    slot: isoTime(met.get(run)?.slot),
+    repeat: met.get(run)?.repeat ?? false,
+  }))
   return { runs }
 }
 

@@ -46,7 +46,11 @@ export class Watcher {
     const closed = Promise.all([this.queue.close(), this.dispatcher.close()])
     if (!(await endsWithin(closed, patience, hurry))) this.queue.abort()
     await closed
-    await this.tasks.idle()
+  }
+
+  /** Resolves once the sweeps, deliveries and child processes that `close` has stopped are over. */
+  idle(): Promise<void> {
+    return this.tasks.idle()
   }
 
   private async loop(): Promise<void> {

@@ -44,6 +44,8 @@ async function serve(command: Command, options: Options): Promise<void> {
       `Waiting up to ${spellDuration(options.drain)} for ${listed(running, 5)}. A second Ctrl-C ends the wait.`,
     )
   await server.close(options.drain, hurry)
+  // Connections to a store that has fallen silent would keep the process alive.
+  setTimeout(() => process.exit(), SECOND).unref()
 }
 
 export default function define(command: Command): void {
