@@ -4,13 +4,17 @@ import { DAY, HOUR } from "../src/core/time.ts"
 import { observeDatasets } from "../src/measure/observe.ts"
 import { listMessages } from "../src/outbox/manage.ts"
 import { send } from "../src/outbox/send.ts"
+import { nodeRecords } from "../src/store/nodes.ts"
 import { cursorReport } from "../src/watch/decisions.ts"
 import { listMutes } from "../src/watch/mutes.ts"
 import { seriousViolations, servedIn, sharedBrowser } from "./support/browser.ts"
+import { handoverBox, TRACKER } from "./support/handover.ts"
 import { recordRun } from "./support/history.ts"
-import { sandbox } from "./support/sandbox.ts"
+import { type Sandbox, sandbox } from "./support/sandbox.ts"
+import { sharedPostgres } from "./support/stores.ts"
 
 const browser = sharedBrowser("the dashboard")
+const postgres = sharedPostgres("the page of nodes")
 
 const MARKUP = "<b id=markup>bold</b><script>document.title='ran'</script>"
 
@@ -65,10 +69,29 @@ async function dashboard(config = `channels: { down: { command: exit 1 } }\njobs
     await recordRun(project, "prices", daysAgo(days), { counts: { rows } })
   await observeDatasets(project, Object.keys(project.plan.datasets))
 
+  return { box, project, failedRun, ...(await loggedIn(box)) }
+}
+
+async function loggedIn(box: Sandbox) {
   const server = await servedIn(box)
   const page = await browser.newPage({ baseURL: server.url })
   await page.goto(server.loginUrl)
-  return { box, project, server, page, failedRun }
+  return { server, page }
+}
+
+/** It passes axe when light and wide and when dark and narrow, fits a phone, and keeps markup as text. */
+async function expectSoundPage(page: Page, path: string, text: string) {
+  await page.setViewportSize({ width: 1280, height: 800 })
+  await page.emulateMedia({ colorScheme: "light" })
+  await page.goto(path)
+  await page.locator("main", { hasText: text }).waitFor()
+  expect(await page.locator("#markup, main script").count(), path).toBe(0)
+  expect(await seriousViolations(page), path).toEqual([])
+
+  await page.setViewportSize({ width: 360, height: 800 })
+  await page.emulateMedia({ colorScheme: "dark" })
+  expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(360)
+  expect(await seriousViolations(page), `${path}, dark and narrow`).toEqual([])
 }
 
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click()
@@ -121,20 +144,21 @@ describe.skipIf(!browser.isInstalled)("the dashboard", () => {
       "/outbox": MARKUP,
       [`/jobs/${encodeURIComponent(MARKUP)}`]: MARKUP,
     }
-    for (const [path, text] of Object.entries(pages)) {
-      await page.setViewportSize({ width: 1280, height: 800 })
-      await page.emulateMedia({ colorScheme: "light" })
-      await page.goto(path)
-      await page.locator("main", { hasText: text }).waitFor()
-      expect(await page.locator("#markup, main script").count(), path).toBe(0)
-      expect(await seriousViolations(page), path).toEqual([])
-
-      await page.setViewportSize({ width: 360, height: 800 })
-      await page.emulateMedia({ colorScheme: "dark" })
-      expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(360)
-      expect(await seriousViolations(page), `${path}, dark and narrow`).toEqual([])
-    }
+    for (const [path, text] of Object.entries(pages)) await expectSoundPage(page, path, text)
     expect([...origins]).toEqual([server.url])
+  })
+
+  test("so does the page of handovers", async () => {
+    const box = handoverBox({ "tracker.csv": TRACKER.replace(/TRK-45.*\n/, "") })
+    await box.stopgap("check")
+    await expectSoundPage((await loggedIn(box)).page, "/handovers?id=1.1", "1.1 is TRK-42")
+  })
+
+  test.skipIf(!postgres.isInstalled)("so does the page of nodes", async () => {
+    const box = sandbox({ "stopgap.yaml": `store: ${postgres.newStore()}` })
+    const node = { host: MARKUP, version: "0.1.0", startedAt: box.now() - DAY, lastSeenAt: box.now() - HOUR }
+    await nodeRecords.put((await box.open()).store, [[`${MARKUP}:4780`, node]])
+    await expectSoundPage((await loggedIn(box)).page, "/nodes", "silent")
   })
 
   test("a dataset's rows can be searched, sorted, filtered and opened as notes", async () => {
@@ -196,6 +220,19 @@ describe.skipIf(!browser.isInstalled)("the dashboard", () => {
       version: "v2",
       history: [{ action: "keep" }],
     })
+  })
+
+  test.each([
+    ["Reset it", "reset", null],
+    ["Set", "set", "7"],
+  ])("the button %s ends a block", async (button, action, value) => {
+    const { page, project } = await dashboard()
+    await page.goto("/jobs/inbox")
+    page.on("dialog", (question) => question.accept())
+    await page.getByLabel("New cursor value").fill("7")
+    await press(page, button)
+    await page.getByText(`${action} by dashboard`).waitFor()
+    expect(await cursorReport(project, "inbox")).toMatchObject({ value, version: "v2", blocked: null })
   })
 
   test("a waiting message can be tried again, and dropped", async () => {

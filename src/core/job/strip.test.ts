@@ -46,7 +46,16 @@ test("a slightly early run meets the coming slot", () => {
 })
 
 test("a slot's newest real run speaks for it, not a later skip", () => {
-  expect(strip(hourly, [run("01:00", "failed"), run("01:20"), run("01:40", "skipped")], "01:50")).toBe("ok")
+  expect(strip(hourly, [run("01:00"), run("01:20", "failed"), run("01:40", "skipped")], "01:50")).toBe(
+    "failed",
+  )
+  expect(strip(hourly, [run("01:00"), run("01:40", "skipped")], "01:50")).toBe("ok")
+})
+
+test("a failure that was mended within its slot still shows", () => {
+  expect(strip(hourly, [run("01:00", "failed"), run("01:20"), run("01:40", "skipped")], "01:50")).toBe(
+    "mended",
+  )
 })
 
 test("slots from before the job was watched, or before the runs that were read, are not missed", () => {

@@ -1,11 +1,16 @@
+import { groupBy } from "../group.ts"
 import type { JobPlan } from "../plan/job.ts"
 import { earliest, intervalOf, parseSchedule, type Schedule } from "../schedule/schedule.ts"
 import { fixedExpressions, graceAfter, recentSlots, slotMetBy } from "../schedule/slots.ts"
 import type { Duration, Instant } from "../time.ts"
 import { isAllZero, type Outcome, type Run } from "./run.ts"
 
-/** `nothing`: ok, and every count was zero. `due`: its slot has come, and its grace has not run out. */
-export type MarkKind = "ok" | "nothing" | "skipped" | "held" | "failed" | "running" | "missed" | "due"
+/**
+ * `nothing`: ok, and every count was zero. `mended`: ok, after a failure in the same slot.
+ * `due`: its slot has come, and its grace has not run out.
+ */
+export type MarkKind =
+  "ok" | "nothing" | "mended" | "skipped" | "held" | "failed" | "running" | "missed" | "due"
 
 /** One slot of a job's recent past. A job without fixed slots has one for each run. */
 export interface Mark {
@@ -44,15 +49,11 @@ export function markKindOf({ outcome, counts }: Pick<Run, "outcome" | "counts">)
   return outcome === "ok" && isAllZero(counts) ? "nothing" : KINDS[outcome]
 }
 
-function runMarks(runs: readonly Run[], slotOf: (start: Instant) => Instant): Map<Instant, Mark> {
-  const marks = new Map<Instant, Mark>()
-  for (const run of runs) {
-    const at = slotOf(run.startedAt)
-    const newer = marks.get(at)
-    const speaker = newer?.run && (newer.kind !== "skipped" || run.outcome === "skipped") ? newer.run : run
-    marks.set(at, { kind: markKindOf(speaker), at, run: speaker, runs: (newer?.runs ?? 0) + 1 })
-  }
-  return marks
+/** `runs` are those of one slot, newest first. */
+function markOf(at: Instant, runs: readonly [Run, ...Run[]]): Mark {
+  const run = runs.find(({ outcome }) => outcome !== "skipped") ?? runs[0]
+  const isMended = run.outcome === "ok" && runs.some(({ outcome }) => KINDS[outcome] === "failed")
+  return { kind: isMended ? "mended" : markKindOf(run), at, run, runs: runs.length }
 }
 
 function unmetSlots(
@@ -90,7 +91,8 @@ export function stripOf(job: JobPlan, record: StripRecord, now: Instant, most: n
   const since = Math.max(watchedSince, hasOlderRuns ? (runs.at(-1)?.startedAt ?? 0) : 0)
 
   const slotOf = (start: Instant): Instant => slotMetBy(schedule, start) ?? start
-  const marks = runMarks(runs, slotOf)
+  const bySlot = groupBy(runs, ({ startedAt }) => String(slotOf(startedAt)))
+  const marks = new Map([...bySlot].map(([at, own]) => [Number(at), markOf(Number(at), own)]))
   for (const at of changes.map(slotOf))
     if (at > since && !marks.has(at)) marks.set(at, { kind: "ok", at, runs: 0 })
   const starts = [since, ...[...marks.keys()].filter((at) => at > since).sort((a, b) => a - b)]

@@ -20,6 +20,7 @@ const RUNS_READ = 96
 const WORDS: Readonly<Record<MarkKind, string>> = {
   ok: "ok",
   nothing: "found nothing",
+  mended: "ok after a failure",
   skipped: "skipped",
   held: "blocked or unsynced",
   failed: "failed",
@@ -27,7 +28,7 @@ const WORDS: Readonly<Record<MarkKind, string>> = {
   running: "running",
   due: "due",
 }
-const IN_LEGEND: readonly MarkKind[] = ["ok", "nothing", "skipped", "held", "failed", "missed"]
+const IN_LEGEND: readonly MarkKind[] = ["ok", "nothing", "mended", "skipped", "held", "failed", "missed"]
 
 export async function marksOf(store: Sql, survey: Survey, job: JobPlan, most: number): Promise<Mark[]> {
   const runs = await recentRuns(store, job.name, RUNS_READ)
@@ -53,7 +54,7 @@ export function countsText(counts: Counts): string {
 }
 
 function tipOf({ kind, at, run, runs }: Mark, zone: Zone): string {
-  const word = run && kind !== "nothing" ? run.outcome : WORDS[kind]
+  const word = run && (kind === "held" || kind === "failed") ? run.outcome : WORDS[kind]
   const details = [
     run && countsText(run.counts),
     shortened(run?.reason ?? "", 120),
