@@ -12,6 +12,8 @@ export interface Work extends Place {
   readonly path: string
   /** It takes the result somewhere that lasts. */
   readonly isDurable: boolean
+  /** It sends something, as a notice does. It is work only if its reply is used. */
+  readonly isPost?: boolean
 }
 
 export interface Marker extends Place {
@@ -58,9 +60,9 @@ export function workIn(argv: readonly string[], place: Place, isScheduledLine: b
   const tool = toolIn(name, args)
   const isStranger = isScheduledLine && !isKnownProgram(name) && !languageRunBy(name)
   const counts = isStranger || [DURABLE, FETCHES, DUMP].some((kind) => kind.test(tool))
-  const isNotice = name === "curl" && !isScheduledLine && args.some((arg) => POSTS.test(arg))
-  if (!counts || isNotice || args.some((arg) => PING.test(arg) || HOUSEKEEPING.test(arg))) return undefined
-  return { ...place, path: tool, name: tool, isDurable: DURABLE.test(tool) }
+  const isPost = name === "curl" && !isScheduledLine && args.some((arg) => POSTS.test(arg))
+  if (!counts || args.some((arg) => PING.test(arg) || HOUSEKEEPING.test(arg))) return undefined
+  return { ...place, path: tool, name: tool, isDurable: DURABLE.test(tool), isPost }
 }
 
 /** A commit fails whenever nothing changed, and a notice is not the job. */
@@ -80,7 +82,7 @@ export function hiddenByPipe(work: Work, last: string): Flaw | undefined {
 
 export function hiddenByFallback(work: Work, fallback: string): Flaw | undefined {
   const shown = shortened(withoutCredentials(fallback), 40)
-  return hidden(work, `"${shown}"`, "Remove it, so that a failure counts as one.")
+  return work.isPost ? undefined : hidden(work, `"${shown}"`, "Remove it, so that a failure counts as one.")
 }
 
 /** A file is a marker by its name, or as a guard: the script looks for it first, and never removes it. */
@@ -90,7 +92,8 @@ export function isMarker(path: string, isGuard = false): boolean {
 
 /** A marker that follows some work is early only if the step that makes the work last is still to come. */
 export function earlyMarker({ path, follows, ...place }: Marker, work: Work): Flaw | undefined {
-  if (AFTERTHOUGHT.test(work.name) || (follows && (follows.isDurable || !work.isDurable))) return undefined
+  if (work.isPost || AFTERTHOUGHT.test(work.name) || (follows && (follows.isDurable || !work.isDurable)))
+    return undefined
   return {
     ...place,
     code: "early-marker",

@@ -28,7 +28,7 @@ export async function lastCommitAt(folder: string): Promise<Instant | undefined>
 /** The commits that changed a file, newest first. After the first, those that also change code are programming, not upkeep. */
 export async function changesOf({ path = "" }: Resource): Promise<Change[]> {
   if (!isAbsolute(path) || !statOf(path)?.isFile()) return []
-  const options = `-${MOST_COMMITS} --no-merges --no-renames --full-diff --name-only --format=%x00%at%n%aN`
+  const options = `-${MOST_COMMITS} --no-renames --full-diff --name-only --format=%x00%at%n%aN`
   const log = await gitLog(dirname(path), ...options.split(" "), "--", basename(path))
   const commits = log.split("\0").slice(1)
   return commits.flatMap((commit, index) => {

@@ -263,6 +263,7 @@ describe("commands", () => {
     ["set -o pipefail\nset +o pipefail\npython3 work.py | tee run.log", ["hidden-exit:3"]],
     ["curl --data-binary @- $GATEWAY || true", []],
     ["python3 work.py | grep -q late && echo late || true", []],
+    ["curl -d all=1 $URL | jq . > feed.json", ["hidden-exit:1"]],
     ["borg umount /mnt || true", []],
     ["set -euo pipefail\ncurl -f $URL | jq . > feed.json", []],
     ["if curl $URL | jq -e .ok; then :; fi\nA=$(curl $URL | jq .a)", []],

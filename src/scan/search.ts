@@ -7,8 +7,8 @@ import { Trail } from "./trail.ts"
 import type { Tree } from "./tree.ts"
 
 const DATA_NAME = new RegExp(`\\.(?:${DATA_EXTENSIONS})(?![\\w(.])`, "g")
-/** Plain words let the engine skip ahead, which matters when it reads every file of a tree. */
-const QUERY_WORD = /select|SELECT|insert|INSERT|update|UPDATE|to_sql|REPLACE/
+/** Plain words of few letters let the engine skip ahead, which matters when it reads every file of a tree. */
+const QUERY_WORDS = [/SELECT|INSERT|UPDATE|REPLACE/, /select|insert|update|to_sql/]
 const QUERY =
   /(?:select|SELECT)\s+[^\s=]+[^\n=]{0,300}\s(?:from|FROM)\s|SELECT\s|(?:into|INTO|UPDATE)\s|update \w+ set|to_sql/
 const SCREENS: Partial<Record<Language, RegExp>> = {
@@ -56,6 +56,10 @@ export function mentionsIn(file: string, text: string, pattern: RegExp): { line:
   })
 }
 
+function mayQuery(text: string): boolean {
+  return QUERY_WORDS.some((words) => words.test(text)) && QUERY.test(text)
+}
+
 /** JSON is a config unless a job writes it, or it lies or is named as data is. */
 function isJsonData(path: string, outputs: ReadonlySet<string>): boolean {
   if (/conf|setting/.test(basename(path))) return false
@@ -80,8 +84,7 @@ export function searcher({ tree, disk, wanted }: Search): (file: string) => Use[
     const kind =
       file.endsWith(".json") && isJsonData(file.slice(tree.root?.length), wanted) ? "inert" : kindOf(file)
     const raw = kind === "inert" ? undefined : disk.text(file)
-    if (!raw || (raw.search(named) < 0 && (kind === "config" || !(QUERY_WORD.test(raw) && QUERY.test(raw)))))
-      return []
+    if (!raw || (raw.search(named) < 0 && (kind === "config" || !mayQuery(raw)))) return []
     if (GENERATED.test(file) || isTestFile(file.slice(tree.root?.length))) return []
     const text = tidied(raw)
     const language = languageOf(file, text)

@@ -225,6 +225,7 @@ test.each([
     ["shop.sql"],
     ["a.csv", "in.csv"],
   ],
+  ["job.sh", "mysqlimport --local shop stock.csv", ["table stock"], ["stock.csv"]],
 ])("%s: %j", async (file, code, writes, reads) => {
   expect(await effects(file, code)).toEqual({ writes, reads })
 })

@@ -144,6 +144,12 @@ const PROGRAMS: Readonly<Record<string, Program>> = {
   mariadb: client("-e --execute"),
   mv: { effect: (args) => ({ writes: copying(args).writes, removes: args.operands.slice(0, -1) }) },
   mysql: client("-e --execute"),
+  mysqlimport: {
+    effect: ({ operands: [, ...files] }) => ({
+      reads: files,
+      sql: { statements: files.map((file) => `INSERT INTO ${basename(file, extname(file))}`) },
+    }),
+  },
   paste: reader("-d"),
   pg_dump: { valued: "-f --file", effect: ({ valuesOf }) => ({ writes: valuesOf("-f --file") }) },
   psql: client("-c --command"),
