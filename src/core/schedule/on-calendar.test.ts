@@ -84,3 +84,10 @@ test.each(["25:00", "*-13-01", "Fri..Mon", "Mon 9", "*-*-* 1:2:3:4", "Mondy 09:0
     expect(() => parseSchedule([event], "UTC")).toThrow()
   },
 )
+
+test("years far apart are reached in both directions, and nothing lies beyond them", () => {
+  const schedule = parseSchedule(["2090,2020-06-15 12:00"], "UTC")
+  const [first, last] = [Date.UTC(2020, 5, 15, 12), Date.UTC(2090, 5, 15, 12)]
+  expect([schedule.next(first), schedule.previous(last)]).toEqual([last, first])
+  expect([schedule.next(last), schedule.previous(first)]).toEqual([undefined, undefined])
+})

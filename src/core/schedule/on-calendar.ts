@@ -45,7 +45,8 @@ export function parseOnCalendar(expression: string): { pattern: Pattern; zone?: 
   const daysOfWeek = parseField(weekdays, FIELDS.weekday, /\.\.|-/)
   const hasDate = counting === "~" ? fromMonthEnd(day) : fromMonthStart(day)
   const pattern: Pattern = {
-    hasMonth: (date) => years.includes(date.getUTCFullYear()) && months.includes(date.getUTCMonth() + 1),
+    years,
+    hasMonth: (date) => months.includes(date.getUTCMonth() + 1),
     hasDay: (date) => hasDate(date) && hasWeekday(daysOfWeek, date),
     hours: parseField(hour, FIELDS.hour, ".."),
     minutes: parseField(minute, FIELDS.minute, ".."),

@@ -14,6 +14,8 @@ type ClockChange =
 
 /** The wall-clock times that a cron line or an OnCalendar event names. */
 export interface Pattern {
+  /** Ascending. Default: all. */
+  readonly years?: readonly number[]
   /** These two read the date's UTC fields. */
   readonly hasMonth: (date: Date) => boolean
   readonly hasDay: (date: Date) => boolean
@@ -60,11 +62,15 @@ function runsAt(wall: WallTime, clockChange: ClockChange, zone: Zone): Instant[]
   return instantsShowing(wall, zone).slice(0, clockChange === "at-most-once" ? 1 : 2)
 }
 
-/** Leaves each month or day that does not match in one step. */
+/** Leaves each year, month or day that does not match in one step. */
 function nearestWallTime(pattern: Pattern, from: WallTime, direction: Direction): WallTime | undefined {
   let wall = (direction > 0 ? Math.floor(from / SECOND) + 1 : Math.ceil(from / SECOND) - 1) * SECOND
   while (wall >= -DAY && wall < END_OF_TIME) {
     const date = new Date(wall)
+    if (pattern.years?.includes(date.getUTCFullYear()) === false) {
+      wall = leaveYear(pattern.years, date, direction)
+      continue
+    }
     const inMonth = pattern.hasMonth(date)
     const found = inMonth && pattern.hasDay(date) ? nearestTimeOfDay(pattern, wall, direction) : undefined
     if (found !== undefined) return found
@@ -102,4 +108,12 @@ function leaveDay(wall: WallTime, direction: Direction): WallTime {
 function leaveMonth(date: Date, direction: Direction): WallTime {
   const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()]
   return direction > 0 ? Date.UTC(year, month + 1) : Date.UTC(year, month) - SECOND
+}
+
+/** Goes straight to the nearest of `years`, or past the end of time if none is left. */
+function leaveYear(years: readonly number[], date: Date, direction: Direction): WallTime {
+  const from = date.getUTCFullYear()
+  const year = direction > 0 ? years.find((one) => one > from) : years.findLast((one) => one < from)
+  if (year === undefined) return END_OF_TIME
+  return direction > 0 ? Date.UTC(year, 0) : Date.UTC(year + 1, 0) - SECOND
 }
