@@ -5,8 +5,9 @@ import type { DiffReport } from "../measure/diff.ts"
 import type { Tally } from "../outbox/deliver.ts"
 import type { Sent } from "../outbox/send.ts"
 import type { CursorReport } from "../watch/decisions.ts"
+import type { ListedRun } from "../watch/history.ts"
 import type { Status } from "../watch/status.ts"
-import type { FindingView, RunView } from "../watch/views.ts"
+import type { FindingView } from "../watch/views.ts"
 import type { RunOptions, RunResult, WorkFunction } from "./run.ts"
 
 export interface Outgoing {
@@ -37,7 +38,7 @@ export interface Stopgap<
   /** From the records alone. With no names, of everything. */
   status(...names: readonly (Job | Dataset)[]): Promise<Status>
   /** Newest first. Default limit: 50. */
-  runs(job: Job, options?: { readonly limit?: number }): Promise<{ runs: RunView[] }>
+  runs(job: Job, options?: { readonly limit?: number }): Promise<{ runs: ListedRun[] }>
   age(dataset: Dataset): Promise<AgeReport>
   /** `missing` is what `a` has and `b` lacks. Default: 50 samples of each kind. */
   diff(

@@ -1,8 +1,8 @@
-import { about } from "../core/finding.ts"
+import { about, type FindingCode } from "../core/finding.ts"
 import { RUN_CODES, runConcerns } from "../core/job/concerns.ts"
 import type { JobState } from "../core/job/state.ts"
 import type { JobPlan } from "../core/plan/job.ts"
-import { DAY, type Duration, MINUTE } from "../core/time.ts"
+import { DAY, type Duration, type Instant, MINUTE } from "../core/time.ts"
 import { deliverInBackground } from "../outbox/background.ts"
 import type { Project } from "../project.ts"
 import type { RunResult } from "../run/request.ts"
@@ -15,25 +15,31 @@ export interface JobStanding {
   readonly state: JobState
 }
 
+/** The failure that a job has only just recovered from, which may have come and gone between two looks. */
+function justMended(
+  { job, state: { mended, failing } }: JobStanding,
+  now: Instant,
+): (JobStanding & { at: Instant })[] {
+  const isRecent = mended && !failing && now >= mended.at && now < mended.at + LONGEST_BETWEEN_LOOKS
+  return isRecent ? [{ job, state: mended, at: mended.at }] : []
+}
+
 /** Queues the notices that these jobs' runs call for, without waiting for a sweep. */
 export async function noticeRuns(project: Project, standings: readonly JobStanding[]): Promise<void> {
   const told = standings.filter(({ job }) => job.notify.length > 0)
   if (told.length === 0) return
   const { notify } = await import("../ledger/alerts/notify.ts")
   const now = project.clock()
-  for (const { job, state } of told) {
-    // A failure that came and went between two looks is opened now, to be closed below and told in one message.
-    const { mended, failing } = state
-    if (!mended || failing || now < mended.at || now > mended.at + LONGEST_BETWEEN_LOOKS) continue
-    await notify(project, about("job", job.name, runConcerns(job, mended, now)), {
-      only: [{ subjectKind: "job", subject: job.name, codes: [] }],
-      asOf: mended.at - 1,
-    })
-  }
-  const findings = told.flatMap(({ job, state }) => about("job", job.name, runConcerns(job, state, now)))
-  await notify(project, findings, {
-    only: told.map(({ job }) => ({ subjectKind: "job", subject: job.name, codes: RUN_CODES })),
-  })
+  const look = (at: readonly JobStanding[], codes: readonly FindingCode[], asOf: Instant): Promise<unknown> =>
+    notify(
+      project,
+      at.flatMap(({ job, state }) => about("job", job.name, runConcerns(job, state, now))),
+      { only: at.map(({ job }) => ({ subjectKind: "job", subject: job.name, codes })), asOf },
+    )
+  // The first look opens what was missed and the second closes it, which makes one message with both times.
+  const mended = told.flatMap((standing) => justMended(standing, now))
+  if (mended.length > 0) await look(mended, [], Math.min(...mended.map(({ at }) => at)) - 1)
+  await look(told, RUN_CODES, project.clock())
 }
 
 function isFirstOfDay({ recentStarts = [] }: JobState): boolean {
