@@ -77,3 +77,7 @@ datasets: { d: { url: 'https://me:hunter22@example.org/?api_key=abc123', key: pa
 test("no time at all needs no unit, and a name may hold combining marks", () => {
   expect(parse("jobs: { हिन्दी: { grace: 0 } }").jobs).toMatchObject({ हिन्दी: { grace: 0 } })
 })
+
+test("a config at the top of a container's file system still has a project, and so a store of its own", () => {
+  expect(planFromYaml("", { file: "/stopgap.yaml", dir: "/", hostZone: "UTC" }).project).toBe("root")
+})

@@ -33,7 +33,7 @@ function fillIn(parsed: Config, { dir, file, hostZone }: Origin): Plan {
   return {
     ...parsed,
     ...inherited,
-    project: parsed.project ?? basename(dir),
+    project: parsed.project ?? (basename(dir) || "root"),
     dir,
     file,
     jobs: withNames(parsed.jobs, { ...inherited, declaredZone: parsed.timezone }),

@@ -65,7 +65,7 @@ export const duration = parsedText(
   "a duration with its unit, such as 90s, 10m, 1h30m or 45d",
 )
 export const positiveDuration = duration.refine((value) => value > 0, "must be longer than nothing")
-export const zone = parsedText(
+const zone = parsedText(
   (written) => (isZone(written) ? written : undefined),
   "a time zone, such as Europe/Berlin",
 )

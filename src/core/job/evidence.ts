@@ -69,7 +69,7 @@ export function parseReportLine(line: string): ReportLine | undefined {
   }
 }
 
-export function malformedLine(line: string): string {
+function malformedLine(line: string): string {
   return `the report line "${shortened(line.trim(), 200)}" is not one of ${REPORT_FORMS}`
 }
 
