@@ -1,6 +1,6 @@
 // The command line is three CommonJS files, shaped for start-up time; src/cli/launch.ts loads the other two.
 import { chmodSync, readFileSync, writeFileSync } from "node:fs"
-import { basename, join, relative } from "node:path"
+import { join, relative } from "node:path"
 import { type BuildOptions, build, type Plugin } from "esbuild"
 import { QUICK_COMMANDS } from "../src/cli/asked.ts"
 
@@ -8,7 +8,9 @@ import { QUICK_COMMANDS } from "../src/cli/asked.ts"
 const BUNDLED = ["@photostructure/sqlite", "commander", "fastest-levenshtein", "js-yaml", "yaml", "zod"]
 
 /** What the quick commands seldom import. When one does, the launcher gets it from the whole bundle. */
-const SELDOM_IMPORTED = /^src\/(config\/parse|measure\/|store\/postgres|run\/copy)/
+const SELDOM_IMPORTED = new RegExp(
+  `^src/(config/parse|measure/|store/postgres|run/copy|cli/commands/(?!(${QUICK_COMMANDS.join("|")})\\.ts))`,
+)
 
 /** The SQLite library finds its native part beside itself. This spares it Node's slow resolution of `exports`. */
 const sqliteInPlace: Plugin = {
@@ -29,16 +31,13 @@ const sqliteInPlace: Plugin = {
 function leaveOut(modules: Set<string>): Plugin {
   return {
     name: "leave-out",
-    setup({ onResolve, onLoad }) {
+    setup({ onResolve }) {
       onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
         const name = relative(".", join(resolveDir, path))
         if (kind !== "dynamic-import" || !SELDOM_IMPORTED.test(name)) return undefined
         modules.add(name)
         return { path: name, external: true }
       })
-      onLoad({ filter: /src\/cli\/commands\// }, ({ path }) =>
-        QUICK_COMMANDS.includes(basename(path, ".ts")) ? undefined : { contents: "" },
-      )
     },
   }
 }

@@ -1,7 +1,7 @@
 import { Command } from "commander"
 import { VERSION } from "../package.ts"
 import { withExamples, withProjectOptions } from "./command.ts"
-import { COMMANDS, loadCommand } from "./commands.ts"
+import { COMMANDS } from "./commands.ts"
 
 /** With only the command that was asked for; with all of them when there is no such command to be had. */
 export async function programWith(asked?: string): Promise<Command> {
@@ -14,10 +14,12 @@ export async function programWith(asked?: string): Promise<Command> {
     .enablePositionalOptions()
     .exitOverride()
 
-  const all = Object.entries(COMMANDS).flatMap(([group, names]) => names.map((name) => ({ group, name })))
+  const all = Object.entries(COMMANDS).flatMap(([group, loaders]) =>
+    Object.entries(loaders).map(([name, load]) => ({ group, name, load })),
+  )
   const wanted = all.filter(({ name }) => name === asked)
-  for (const { group, name } of wanted.length > 0 ? wanted : all) {
-    const define = await loadCommand(name)
+  for (const { group, name, load } of wanted.length > 0 ? wanted : all) {
+    const { default: define } = await load()
     define(program.command(name, { hidden: group === "" }).helpGroup(group))
   }
   return program
