@@ -1,7 +1,6 @@
 import { Argument, type Command, Option } from "commander"
 import { withExamples } from "../command.ts"
 import { COMPLETION_SCRIPTS, complete } from "../completion.ts"
-import { programWith } from "../program.ts"
 import { print } from "../render/terminal.ts"
 
 export default function define(command: Command): void {
@@ -15,6 +14,8 @@ export default function define(command: Command): void {
     .addOption(new Option("--words").hideHelp())
     .allowExcessArguments()
     .action(async (shell: keyof typeof COMPLETION_SCRIPTS, { words }: { words?: boolean }) => {
-      print(words ? await complete(await programWith(), command.args.slice(1)) : COMPLETION_SCRIPTS[shell])
+      print(
+        words ? await complete(command.parent ?? command, command.args.slice(1)) : COMPLETION_SCRIPTS[shell],
+      )
     })
 }
