@@ -28,6 +28,17 @@ test("a refused copy is unproven and is not synced, until it is accepted", async
   expect(await box.stopgap("check")).toMatchObject({ code: 0, stdout: "" })
 })
 
+test("with the store out of reach a copy runs, and holds the rows to the target's present size", async () => {
+  const config = copyConfig(CSV, { sqlite: "shop.db", table: "orders" })
+  const box = sandbox({ "in.csv": ordersCsv(124), "stopgap.yaml": config })
+  const publish = async (rows: number) => {
+    box.write("in.csv", ordersCsv(rows))
+    const { code } = await box.stopgap("run", "publish", "--store", "in.csv/out-of-reach.db")
+    return [code, (await box.json("rows", "target", "--limit", "1")).total]
+  }
+  expect([await publish(124), await publish(130), await publish(492)]).toEqual([[0, 124], [0, 130], [65, 130]])
+})
+
 test("a copy that times out or is interrupted publishes nothing, and clears up", async () => {
   const source = { command: "cat in.csv; if [ -e slow ]; then touch reading; sleep 60; fi", format: "csv" }
   const target = { file: "out/orders.csv", mirrors: undefined }

@@ -31,6 +31,11 @@ const VALUES_KEPT = 14
 /** Small numbers double all the time, so a change must also be this large. */
 const LEAST_NOTABLE_CHANGE = 10
 
+/** Stands in where the record is out of reach: the present size is taken for the usual one. */
+export function baselineAround(value: number): Baseline {
+  return value ? { accepted: Array(VALUES_NEEDED).fill(value) } : NO_BASELINE
+}
+
 export function allowedChange(maxChange: NonNullable<VolumeRule["maxChange"]>, from: number): number {
   return maxChange.unit === "percent" ? (Math.abs(from) * maxChange.amount) / 100 : maxChange.amount
 }

@@ -33,7 +33,7 @@ export interface AgeReport {
 }
 
 /** From what was last seen, with no reading. Throws if that look failed. */
-export function ageReportOf(
+function ageReportOf(
   dataset: DatasetPlan,
   { rows, age, look, problem }: DatasetState,
   now: Instant,

@@ -36,8 +36,9 @@ function publishedLines(
   ]
 }
 
-async function work(copy: Copy, { project, job, signal, confirmHold, report }: StepContext): Promise<void> {
-  const result = await copyDataset(project, { ...copy, signal, confirm: confirmHold })
+async function work(copy: Copy, context: StepContext): Promise<void> {
+  const { project, job, signal, isStoreAway, confirmHold, report } = context
+  const result = await copyDataset(project, { ...copy, signal, isStoreAway, confirm: confirmHold })
   const lines = "counts" in result ? publishedLines(result, job, copy) : refusalLines(result, job)
   for (const line of lines) report(line)
 }

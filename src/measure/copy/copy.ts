@@ -1,7 +1,7 @@
 import { judgeCopy, type Refusal } from "../../core/copy.ts"
 import { named } from "../../core/names.ts"
 import type { DatasetPlan } from "../../core/plan/dataset.ts"
-import { NO_BASELINE } from "../../core/volume.ts"
+import { baselineAround, NO_BASELINE } from "../../core/volume.ts"
 import { withDatasets } from "../../datasets/open.ts"
 import type { Context } from "../../datasets/port.ts"
 import type { Target } from "../../datasets/targets/port.ts"
@@ -17,6 +17,8 @@ export interface CopyRequest {
   readonly from: string
   readonly to: string
   readonly signal: AbortSignal
+  /** The project's store is a stand-in, which knows neither the target's usual size nor what was accepted. */
+  readonly isStoreAway?: boolean
   /** Called at the last moment at which throwing leaves the target as it was. */
   confirm(): Promise<void>
 }
@@ -35,12 +37,11 @@ export interface Published {
   readonly unread?: string
 }
 
-interface Copying {
+interface Copying extends Pick<CopyRequest, "confirm" | "isStoreAway"> {
   readonly project: Project
   readonly source: DatasetPlan
   readonly target: DatasetPlan
   readonly memory: CopyMemory
-  readonly confirm: CopyRequest["confirm"]
 }
 
 async function write(
@@ -49,7 +50,7 @@ async function write(
   into: Target,
   context: Context,
 ): Promise<Published | Refusal> {
-  const { project, source, target, memory, confirm } = copying
+  const { project, source, target, memory, confirm, isStoreAway } = copying
   const isAccountedFor = await carryOver(taken, into, context)
   const isOwn = into.isNew || Boolean(memory.isOwn)
   const staged = await into.stage(taken.rows, { key: taken.key, mayGrow: isOwn })
@@ -66,7 +67,7 @@ async function write(
   const circumstances = {
     source,
     target,
-    baseline,
+    baseline: isStoreAway ? baselineAround(impact.before) : baseline,
     accepted: memory.accepted,
     unread: isAccountedFor ? undefined : unread,
   }
@@ -84,7 +85,7 @@ async function write(
 /** Stages, audits and then publishes at once. After a refusal or an error, the target is as it was. */
 export async function copyDataset(
   project: Project,
-  { from, to, signal, confirm }: CopyRequest,
+  { from, to, signal, confirm, isStoreAway }: CopyRequest,
 ): Promise<Published | Refusal> {
   const source = named("dataset", project.plan.datasets, from)
   const target = named("dataset", project.plan.datasets, to)
@@ -101,15 +102,17 @@ export async function copyDataset(
         takeSource(dataset, target, memory.columns ?? [], context),
       )
       const into = await openTarget(target, context)
-      return write({ project, source, target, memory, confirm }, taken, into, context).finally(() =>
+      const copying = { project, source, target, memory, confirm, isStoreAway }
+      return write(copying, taken, into, context).finally(() =>
         into.close(),
       )
     })
   })
-  if ("counts" in result) await notePublished(project, target, memory, result.counts.rows)
-  else
-    await amend(project, target, () => ({
-      refused: result.acceptable && { ...result.acceptable, examples: [] },
-    }))
+  const noting =
+    "counts" in result
+      ? notePublished(project, target, memory, result.counts.rows)
+      : amend(project, target, () => ({ refused: result.acceptable && { ...result.acceptable, examples: [] } }))
+  // What happened to the target stands, even if the store has just gone. The run reports that trouble itself.
+  await noting.catch(() => {})
   return result
 }
