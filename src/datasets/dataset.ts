@@ -40,6 +40,7 @@ export function datasetOf(plan: DatasetPlan, source: Relation & Provenance, cont
   const {
     engine,
     from,
+    lines,
     columns,
     uniqueKeys = [],
     modifiedAt,
@@ -49,7 +50,7 @@ export function datasetOf(plan: DatasetPlan, source: Relation & Provenance, cont
     decimal,
   } = source
   const { signal } = context
-  const whole: Table = { engine, from, columns, uniqueKeys, isSchemaless, name: plan.name, tests: [] }
+  const whole: Table = { engine, from, lines, columns, uniqueKeys, isSchemaless, name: plan.name, tests: [] }
   const table = filtered(whole, plan.where)
   // `[]` has no columns, and yet lacks none.
   const column = (name: string): Column => (columns.length ? columnOf(table, name) : absentColumn(name))

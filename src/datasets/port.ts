@@ -51,6 +51,16 @@ export interface Relation {
   readonly columns: readonly Column[]
   /** Sets of columns that the database itself keeps unique. */
   readonly uniqueKeys?: readonly (readonly string[])[]
+  readonly lines?: Lines
+}
+
+/** The text file that a relation reads in order. Each row takes a line, or more. */
+export interface Lines {
+  readonly path: string
+  /** How many lines stand above the first row. */
+  readonly top: number
+  /** The relation's `from`, for another file that starts with the same lines. */
+  from(path: string): string
 }
 
 /**

@@ -115,6 +115,7 @@ export class Collector {
       ...provenance,
       engine: first.relation.engine,
       from,
+      lines: isAlone ? first.relation.lines : undefined,
       columns: readers.map((reader, index) => ({ ...reader, ...columns[index] })),
     }
   }

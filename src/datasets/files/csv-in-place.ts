@@ -105,6 +105,7 @@ export async function readIfRegular(input: Input, shape: Shape, collector: Colle
     {
       engine: await collector.context.duckdb(),
       from: scanOf(path, shape),
+      lines: { path, top: shape.layout.top, from: (other) => scanOf(other, shape) },
       columns: names.map((name, index) => ({
         name,
         type: "untyped",
