@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto"
-import { describe, expect, test } from "vitest"
+import { connect } from "node:net"
+import { describe, expect, onTestFinished, test } from "vitest"
 import { LARGEST_PING_BYTES } from "../src/core/ping.ts"
 import { MINUTE } from "../src/core/time.ts"
 import { openSqlite } from "../src/host/sqlite.ts"
+import { MOST_WAITING_PINGS } from "../src/server/limits.ts"
 import { httpServer } from "./support/http-server.ts"
 import { installed } from "./support/installed.ts"
 import { sandbox } from "./support/sandbox.ts"
@@ -239,6 +241,35 @@ test("a store that cannot be written gives 503, and the server carries on", asyn
   expect((await request(PING)).status).toBe(200)
   expect(await runs("backup")).toHaveLength(1)
   expect(warnings).toEqual([expect.stringContaining("disk is full")])
+})
+
+test("a ping's datasets are audited by the machine that they are on", async () => {
+  const dataset = "datasets: { dump: { file: dump.csv, host: nas } }"
+  const { box, request, last } = await backup("produces: [dump]", dataset)
+  await request(PING)
+  await box.stopgap("tick")
+  expect((await last()).outcome).toBe("running")
+  box.write("dump.csv", "id\n1\n")
+  await box.start(["tick"], { env: { STOPGAP_HOST: "nas" } }).ended
+  expect((await last()).outcome).toBe("ok")
+})
+
+test("while the store is busy, pings past the queue's limit get 503, and the server recovers", async () => {
+  const { box, url, request } = await backup()
+  const database = openSqlite(box.path(".stopgap/stopgap.db"), { busyMs: 10_000 })
+  await request(PING)
+  database.exec("BEGIN IMMEDIATE")
+  const crowd = connect(Number(new URL(url).port), "127.0.0.1").resume()
+  onTestFinished(() => void crowd.destroy())
+  crowd.write(`GET ${PING} HTTP/1.1\r\nHost: localhost\r\n\r\n`.repeat(MOST_WAITING_PINGS))
+  await eventually(async () =>
+    expect(await request(PING, { timeout: 500 })).toMatchObject({
+      status: 503,
+      body: "not recorded: too many pings are waiting",
+    }),
+  )
+  database.close()
+  await eventually(async () => expect((await request(PING)).status).toBe(200))
 })
 
 test("unknown URLs get 429 after a hundred, while a right one still passes", async () => {

@@ -1,9 +1,11 @@
+import { isForHost } from "../core/job/due.ts"
 import type { Setback } from "../core/job/event.ts"
 import type { JobState } from "../core/job/state.ts"
 import { judgeWork } from "../core/job/verdict.ts"
 import { finishOf, type PingReport } from "../core/ping.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import { byCodePoint } from "../core/words.ts"
+import { hostName } from "../host/machine.ts"
 import { commit } from "../ledger/commit.ts"
 import { jobStates } from "../ledger/states.ts"
 import type { Project } from "../project.ts"
@@ -38,10 +40,20 @@ async function auditPing(project: Project, job: JobPlan, report: PingReport): Pr
   await afterRun(project, { job, state, isSpooled: false })
 }
 
+/** The finish pings that wait, oldest first. Any node may have taken one, but only a dataset's host can read it. */
+export async function pingsToAudit({
+  plan,
+  store,
+}: Project): Promise<[key: string, { job: string; report: PingReport }][]> {
+  const isReadableHere = (dataset: string): boolean => isForHost(plan.datasets[dataset] ?? {}, hostName())
+  return [...(await unauditedPings.all(store))]
+    .filter(([, { job }]) => jobCalled(plan, job)?.produces.every(isReadableHere) ?? true)
+    .sort(([a], [b]) => byCodePoint(a, b))
+}
+
 /** Audits the datasets of the runs that pings have reported, and commits those runs. Doing one twice is harmless. */
 export async function auditPings(project: Project): Promise<void> {
-  const waiting = [...(await unauditedPings.all(project.store))].sort(([a], [b]) => byCodePoint(a, b))
-  for (const [key, { job: name, report }] of waiting) {
+  for (const [key, { job: name, report }] of await pingsToAudit(project)) {
     const job = jobCalled(project.plan, name)
     if (job) await auditPing(project, job, report)
     await unauditedPings.remove(project.store, [key])

@@ -5,10 +5,10 @@ import { pause } from "../host/pause.ts"
 import { Chore } from "../host/turns.ts"
 import { deliverDue } from "../outbox/deliver.ts"
 import type { Project } from "../project.ts"
-import { unauditedPings } from "../store/pings.ts"
 import { recordSweep, storeRevision } from "../store/sweeps.ts"
 import { type JobStanding, noticeRuns } from "./after-run.ts"
 import { runChild } from "./children.ts"
+import { pingsToAudit } from "./ping-audit.ts"
 import { adoptRenamedSecrets } from "./ping-urls.ts"
 import { type Survey, survey } from "./survey.ts"
 import { datasetsToObserve, LOOK_PATIENCE, pruneIfDue, queueNotices, sendHeartbeat } from "./sweep.ts"
@@ -123,7 +123,7 @@ export class Sweeper {
   }
 
   private async startLooks(project: Project, { jobs }: Survey): Promise<void> {
-    if (!this.auditing.isBusy && (await unauditedPings.all(project.store)).size > 0) this.audit()
+    if (!this.auditing.isBusy && (await pingsToAudit(project)).length > 0) this.audit()
     if (this.observing.isBusy) return
     const due = [...(await datasetsToObserve(project, jobs)), ...(await handoversDue(project))]
     if (due.length > 0) void this.observing.request()
