@@ -172,6 +172,20 @@ describe("a ping's body", () => {
     expect((await last()).reason).toBe("the count rows never came")
   })
 
+  test("counts also in a start or a note, for the run that is open", async () => {
+    const { request, last } = await backup("cursor: { order: integer }, counts: { rows: { take: sum } }")
+    await request(`${PING}/log`, { body: "count rows 1000" })
+    await request(`${PING}/start`, { body: "version v1" })
+    await request(`${PING}/log`, { body: "count rows 100\ncursor 20" })
+    expect((await last()).outcome).toBe("running")
+    await request(PING, { body: "count rows 24\ncursor 9" })
+    expect(await last()).toMatchObject({
+      outcome: "ok",
+      counts: { rows: 124 },
+      cursor: { value: "20", version: "v1" },
+    })
+  })
+
   test("is read by from_log, kept as the output, and redacted", async () => {
     const { request, last, get } = await backup("counts: { rows: { from_log: 'loaded (\\d+)' } }")
     await request(PING, {
@@ -215,6 +229,20 @@ test("a ping is answered at once, and its job's datasets are audited afterwards"
   await request(PING)
   await eventually(async () => expect((await last()).outcome).toBe("ok"))
 })
+
+test.each([[[]], [["/start"]]])(
+  "a run that waits for its audit is not taken for the next ping's, after %j",
+  async (before) => {
+    const dataset = `datasets:\n  dump: { command: "until [ -e go ]; do sleep 0.1; done; echo id; echo 1", format: csv }`
+    const { box, request, runs, codes } = await backup("produces: [dump]", dataset)
+    for (const suffix of [...before, "", "/fail"]) await request(PING + suffix)
+    box.write("go", "")
+    await eventually(async () =>
+      expect((await runs("backup")).map(({ outcome }) => outcome)).toEqual(["failed", "ok"]),
+    )
+    expect(await codes()).toEqual(["backup failed"])
+  },
+)
 
 test("a failure is told once, and so is its recovery", async () => {
   const phone = await httpServer()

@@ -21,7 +21,7 @@ async function setbackOf(
   state: JobState,
   report: PingReport,
 ): Promise<Setback | undefined> {
-  const { run, work } = finishOf(report, state)
+  const { run, work } = finishOf(job, report, state)
   if (judgeWork(job, state, work).outcome !== "ok") return undefined
   const setback =
     (await auditDatasets(project, job, run, "work")) ?? (await auditDatasets(project, job, run, "sync"))
@@ -32,7 +32,7 @@ async function auditPing(project: Project, job: JobPlan, report: PingReport): Pr
   const before = (await jobStates.get(project.store, job.name)) ?? {}
   const setback = await setbackOf(project, job, before, report)
   const { state, run, answered } = await commit(project, job, {
-    ...finishOf(report, before),
+    ...finishOf(job, report, before),
     setback,
     isLate: true,
   })

@@ -1,8 +1,8 @@
-import { succeeded } from "../core/ending.ts"
+import { SUCCESS, succeeded } from "../core/ending.ts"
 import { explain } from "../core/errors.ts"
 import type { Applied } from "../core/job/event.ts"
 import type { JobState } from "../core/job/state.ts"
-import { finishOf, type PingReport, runEndedBy } from "../core/ping.ts"
+import { finishOf, interimOf, type PingReport, reservationOf, runEndedBy } from "../core/ping.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import type { Redact } from "../core/redaction.ts"
 import { shortened } from "../core/words.ts"
@@ -41,18 +41,27 @@ class Writes {
       this.submissions.push({ job, event: { kind: "overlapped", run: startOf(ping), isLate: true } })
     } else if (says === "start") {
       this.submissions.push({ job, event: { kind: "started", run: startOf(ping) } })
+      this.addInterim(ping)
     } else if (says === "log") {
       const body = shortened(this.redact(ping.body?.toString() ?? ""), LONGEST_NOTE)
       this.notes.push({ subject: job.name, at: receivedAt, body })
+      this.addInterim(ping)
     } else {
       this.addFinish(job, reportOf(ping, says, this.redact))
     }
   }
 
+  private addInterim(ping: Ping): void {
+    if (!ping.body) return
+    const { job } = ping
+    const report = reportOf(ping, SUCCESS, this.redact)
+    this.submissions.push({ job, event: { kind: "seen" }, fit: (state) => interimOf(job, report, state) })
+  }
+
   private addFinish(job: JobPlan, report: PingReport): void {
     const { event } = report
     if (job.produces.length === 0 || !succeeded(event.work.ending)) {
-      this.submissions.push({ job, event, fit: (state) => finishOf(report, state) })
+      this.submissions.push({ job, event, fit: (state) => finishOf(job, report, state) })
       return
     }
     // The run shows as running until its datasets are audited.
@@ -62,6 +71,7 @@ class Writes {
       event: started,
       fit: (state) => (runEndedBy(report, state) ? { kind: "seen" } : started),
     })
+    this.submissions.push({ job, event: { kind: "seen" }, fit: (state) => reservationOf(report, state) })
     this.unaudited.set(`${event.finishedAt} ${event.run.id}`, { job: job.name, report })
   }
 }
