@@ -38,6 +38,10 @@ export function execute(
   return stdout
 }
 
+export function percentile(values: readonly number[], rank: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil((values.length * rank) / 100) - 1] ?? Number.NaN
+}
+
 /** Median milliseconds of each contender. They take turns, so that the machine's drift falls on all alike. */
 export async function race<Name extends string>(
   rounds: number,
@@ -55,6 +59,6 @@ export async function race<Name extends string>(
       times.push(performance.now() - start)
     }
   }
-  const medians = entries.map(({ name, times }) => [name, times.sort((a, b) => a - b)[(rounds - 1) >> 1]])
+  const medians = entries.map(({ name, times }) => [name, percentile(times, 50)])
   return Object.fromEntries(medians)
 }

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process"
 import { once } from "node:events"
-import { mkdirSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { openProject } from "../src/open.ts"
 import { SELF } from "../src/package.ts"
@@ -34,6 +34,31 @@ export async function serve({ env }: Bench, { plan }: Project): Promise<Served> 
 
 export async function stop(child: ChildProcess, signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
   if (child.kill(signal)) await once(child, "exit")
+}
+
+/** Serves the project for as long as `use` takes, and then closes it. */
+export async function serving<Result>(
+  bench: Bench,
+  project: Project,
+  use: (served: Served) => Promise<Result>,
+): Promise<Result> {
+  const served = await serve(bench, project)
+  try {
+    return await use(served)
+  } finally {
+    await stop(served.child)
+    await project.store.close()
+  }
+}
+
+/** In milliseconds. Linux's `ps` counts only whole seconds, so there it is read from the kernel's hundredths. */
+export function cpuTime({ pid }: ChildProcess): number {
+  if (existsSync("/proc/self/stat")) {
+    const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13)
+    return (Number(user) + Number(system)) * 10
+  }
+  const [minutes, seconds] = execute(["ps", "-o", "time=", "-p", String(pid)], {}).split(":")
+  return (Number(minutes) * 60 + Number(seconds)) * 1000
 }
 
 export function residentMiB({ pid }: ChildProcess): number {

@@ -1,13 +1,13 @@
 import { join } from "node:path"
 import { DuckDBInstance } from "@duckdb/node-api"
-import { NO_EVIDENCE } from "../../src/core/job/evidence.ts"
 import { MINUTE, SECOND } from "../../src/core/time.ts"
 import { figure } from "../../src/core/words.ts"
-import { commitAll } from "../../src/ledger/commit.ts"
+import { SELF } from "../../src/package.ts"
 import type { Project } from "../../src/project.ts"
 import { accessToken } from "../../src/server/token.ts"
-import { type Bench, type Comparison, race } from "../harness.ts"
+import { type Bench, type Comparison, execute, race } from "../harness.ts"
 import { ordersSql } from "../orders.ts"
+import { runEveryJob } from "../runs.ts"
 import { numbered, projectOf, type Served, serve, stop } from "../serving.ts"
 
 const JOBS = 1000
@@ -47,23 +47,7 @@ async function withRuns(bench: Bench, runs: number): Promise<Project> {
     jobs: numbered(JOBS, () => ({ expected: "every 10m" })),
   })
   const startedAt = Date.now() - SECOND
-  const work = {
-    startedAt,
-    ending: { kind: "exited", code: 0 },
-    evidence: { ...NO_EVIDENCE, counts: { rows: 7 } },
-  } as const
-  await commitAll(
-    project,
-    Object.values(project.plan.jobs).map((job) => ({
-      job,
-      event: {
-        kind: "finished",
-        run: { id: job.name, startedAt, trigger: "cron" },
-        work,
-        finishedAt: startedAt + SECOND,
-      },
-    })),
-  )
+  await runEveryJob(project, startedAt)
   for (let back = runs / JOBS - 1; back > 0; back--) {
     const at = startedAt - back * INTERVAL
     await project.store.run(
@@ -76,25 +60,37 @@ async function withRuns(bench: Bench, runs: number): Promise<Project> {
   return project
 }
 
+function command({ env }: Bench, { plan }: Project, name: string): void {
+  const output = execute([...SELF, name], { cwd: plan.dir, env })
+  if (name === "status" && !output.includes("job-7")) throw new Error("status does not list the jobs.")
+}
+
 async function history(bench: Bench): Promise<Comparison[]> {
-  const runs = bench.size === "full" ? 10_000_000 : 500_000
-  const projects = [await withRuns(bench, runs), await withRuns(bench, FEW_RUNS)] as const
-  const [long, short] = [await siteOf(bench, projects[0]), await siteOf(bench, projects[1])]
+  const [runs, rounds] = bench.size === "full" ? [10_000_000, 9] : [500_000, 3]
+  const comparisons: Comparison[] = []
+  const compare = (what: string, { long, short }: Record<"long" | "short", number>): void =>
+    void comparisons.push({
+      work: `${what}: ${figure(JOBS)} jobs, ${figure(runs)} runs`,
+      unit: "ms",
+      ours: long,
+      reference: { name: `${figure(FEW_RUNS)} runs`, value: short },
+      goal: { atMost: 1.5 },
+    })
+
+  const [many, few] = [await withRuns(bench, runs), await withRuns(bench, FEW_RUNS)]
+  for (const name of ["status", "tick"])
+    compare(
+      name,
+      await race(rounds, { long: () => command(bench, many, name), short: () => command(bench, few, name) }),
+    )
+
+  const [long, short] = [await siteOf(bench, many), await siteOf(bench, few)]
   try {
-    const comparisons: Comparison[] = []
-    for (const [path, expected] of Object.entries(PAGES)) {
-      const times = await race(15, {
-        long: () => long.read(path, expected),
-        short: () => short.read(path, expected),
-      })
-      comparisons.push({
-        work: `${path}: ${figure(JOBS)} jobs, ${figure(runs)} runs`,
-        unit: "ms",
-        ours: times.long,
-        reference: { name: `${figure(FEW_RUNS)} runs`, value: times.short },
-        goal: { atMost: 1.5 },
-      })
-    }
+    for (const [path, expected] of Object.entries(PAGES))
+      compare(
+        path,
+        await race(15, { long: () => long.read(path, expected), short: () => short.read(path, expected) }),
+      )
     return comparisons
   } finally {
     await Promise.all([stop(long.child), stop(short.child)])

@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises"
-import { NO_EVIDENCE } from "../../src/core/job/evidence.ts"
 import { type Instant, MINUTE, SECOND } from "../../src/core/time.ts"
 import { counted, figure } from "../../src/core/words.ts"
-import { commitAll, type Submission } from "../../src/ledger/commit.ts"
 import type { Project } from "../../src/project.ts"
 import { surveyAndNotify } from "../../src/watch/sweep.ts"
 import { postgresPrograms, startPostgres } from "../../test/support/postgres-server.ts"
 import { type Bench, type Comparison, race } from "../harness.ts"
 import { comparePings } from "../pings.ts"
+import { runEveryJob } from "../runs.ts"
 import { numbered, projectOf, serve, stop } from "../serving.ts"
 
 interface Progress {
@@ -62,20 +61,6 @@ async function dispatchRate(bench: Bench, store: string, nodes: number): Promise
   }
 }
 
-function okPings({ plan, clock }: Project): Submission[] {
-  const startedAt = clock()
-  const work = { startedAt, ending: { kind: "exited", code: 0 }, evidence: NO_EVIDENCE } as const
-  return Object.values(plan.jobs).map((job) => ({
-    job,
-    event: {
-      kind: "finished",
-      run: { id: `run-of-${job.name}`, trigger: "ping", startedAt },
-      finishedAt: startedAt,
-      work,
-    },
-  }))
-}
-
 async function sweepCost(bench: Bench, store: string): Promise<Comparison> {
   const jobs = bench.size === "full" ? 100_000 : 10_000
   const project = await projectOf(bench, "sweep", {
@@ -83,7 +68,7 @@ async function sweepCost(bench: Bench, store: string): Promise<Comparison> {
     jobs: numbered(jobs, () => ({ expected: "every 1h" })),
   })
   try {
-    for (const pings = okPings(project); pings.length > 0; ) await commitAll(project, pings.splice(0, 1000))
+    await runEveryJob(project, project.clock() - SECOND)
     const { sweep } = await race(5, {
       async sweep() {
         const { findings, jobs: states } = await surveyAndNotify(project)
