@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { DuckDBInstance } from "@duckdb/node-api"
 import type { Run } from "../../src/core/job/run.ts"
-import { MINUTE, SECOND } from "../../src/core/time.ts"
+import { HOUR, MINUTE, SECOND } from "../../src/core/time.ts"
 import { figure } from "../../src/core/words.ts"
 import { requestHttp } from "../../src/host/http.ts"
 import { datasetStates } from "../../src/measure/states.ts"
@@ -40,21 +40,21 @@ async function idleMemory(bench: Bench): Promise<Comparison> {
   })
 }
 
-/** 10,000 jobs are spread over a minute. At the quick size, only those of its first seconds are waited for. */
+/** 10,000 jobs are spread over a minute. At the quick size, all but those of its first seconds are put off. */
 async function lateness(bench: Bench): Promise<Comparison[]> {
   const seconds = bench.size === "full" ? 60 : 5
+  const count = Math.floor((SCHEDULED_JOBS * seconds) / 60)
   const opens = Math.ceil(Date.now() / SECOND) * SECOND + 10 * SECOND
-  const slotOf = (index: number): number => opens + Math.floor((index / SCHEDULED_JOBS) * 60) * SECOND
+  const slotOf = (index: number): number => opens + (index % seconds) * SECOND + (index < count ? 0 : HOUR)
   const jobs = numbered(SCHEDULED_JOBS, (index) => ({
     run: ["true"],
     schedule: new Date(slotOf(index)).toISOString().slice(11, 19),
   }))
-  const judged = Object.keys(jobs).slice(0, (SCHEDULED_JOBS * seconds) / 60)
   const project = await projectOf(bench, "punctual", { jobs })
   return serving(bench, project, async () => {
     await sleep(opens + seconds * SECOND - Date.now())
     const delays: number[] = []
-    for (const [index, name] of judged.entries()) {
+    for (const [index, name] of Object.keys(jobs).slice(0, count).entries()) {
       let run: Run | undefined
       while (run?.outcome !== "ok") {
         ;[run] = await recentRuns(project.store, name, 1)
@@ -63,7 +63,7 @@ async function lateness(bench: Bench): Promise<Comparison[]> {
       }
       delays.push((run.finishedAt ?? 0) - slotOf(index))
     }
-    const work = `${figure(judged.length)} jobs due over ${seconds} s: from slot to end`
+    const work = `${figure(count)} jobs due over ${seconds} s: from slot to end`
     return [
       { work: `${work}, median`, unit: "ms", ours: percentile(delays, 50) },
       { work: `${work}, worst`, unit: "ms", ours: percentile(delays, 100), goal: { atMost: 1000 } },
