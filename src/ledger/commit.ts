@@ -21,6 +21,8 @@ export interface Submission {
   readonly event: JobEvent
   /** Fits the event to the job's state, once that is locked. */
   readonly fit?: (state: JobState) => JobEvent
+  /** Its run id has only just been made, so the store need not be asked whether it is a repeat. */
+  readonly isFresh?: boolean
 }
 
 interface Changes {
@@ -69,8 +71,10 @@ export function commitAll(
   submissions: readonly Submission[],
 ): Promise<Applied[]> {
   const jobs = new Map<string, JobPlan>()
-  for (const { job, event } of submissions) {
+  const mayBeKnown: string[] = []
+  for (const { job, event, isFresh } of submissions) {
     jobs.set(job.name, job)
+    if ("run" in event && !isFresh) mayBeKnown.push(event.run.id)
     if (event.kind !== "finished") continue
     for (const follower of graphOf(plan).followersOf(job.name)) jobs.set(follower.name, follower)
   }
@@ -82,10 +86,7 @@ export function commitAll(
       [...jobs.values()].flatMap(({ name, was }) => [name, ...was]),
     )
     await adoptEarlierNames(tx, jobs.values(), stored)
-    const recorded = await recordedOutcomes(
-      tx,
-      submissions.flatMap(({ event }) => runIdOf(event) ?? []),
-    )
+    const recorded = await recordedOutcomes(tx, mayBeKnown)
     const now = clock()
     const changes = fold(plan, submissions, stored, recorded, now)
     await jobStates.put(tx, changes.states)

@@ -12,6 +12,8 @@ import { withoutNul } from "./statements.ts"
 /** How long to wait for another process's write before giving up. */
 const PATIENCE: Duration = 10 * SECOND
 const LONGEST_PAUSE: Duration = 100
+/** A log of 32 MiB. Pings rewrite the same pages, so at SQLite's default of 1,000 every twentieth commit would copy them. */
+const CHECKPOINT_PAGES = 8192
 const MOST_CACHED_STATEMENTS = 1000
 
 /** "StGp", in the file's header, where SQLite lets a program mark its own files. */
@@ -172,6 +174,7 @@ export function openSqliteStore(path: string): Promise<Store> {
       await store.run("PRAGMA synchronous = FULL")
       // Or each statement of many rows keeps its undo log in a temporary file.
       await store.run("PRAGMA temp_store = MEMORY")
+      await store.all(`PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`)
       // On every open, because a backup that is copied into place comes without one.
       await store.all("PRAGMA journal_mode = WAL")
       if (version < FORMAT_VERSION) await migrate(store, dialect)

@@ -61,7 +61,12 @@ class Writes {
   private addFinish(job: JobPlan, report: PingReport): void {
     const { event } = report
     if (job.produces.length === 0 || !succeeded(event.work.ending)) {
-      this.submissions.push({ job, event, fit: (state) => finishOf(job, report, state) })
+      this.submissions.push({
+        job,
+        event,
+        fit: (state) => finishOf(job, report, state),
+        isFresh: !report.hasRunId,
+      })
       return
     }
     // The run shows as running until its datasets are audited.
