@@ -36,7 +36,11 @@ test("with the store out of reach a copy runs, and holds the rows to the target'
     const { code } = await box.stopgap("run", "publish", "--store", "in.csv/out-of-reach.db")
     return [code, (await box.json("rows", "target", "--limit", "1")).total]
   }
-  expect([await publish(124), await publish(130), await publish(492)]).toEqual([[0, 124], [0, 130], [65, 130]])
+  expect([await publish(124), await publish(130), await publish(492)]).toEqual([
+    [0, 124],
+    [0, 130],
+    [65, 130],
+  ])
 })
 
 test("a copy that times out or is interrupted publishes nothing, and clears up", async () => {

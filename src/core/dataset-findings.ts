@@ -26,7 +26,8 @@ const unreadable: Rule = ({ name }, { problem, look }) => {
   if (problem) {
     return {
       code: "unreadable",
-      sentence: asSentence(problem.cause),
+      // It may start with a name, which must keep its letter case.
+      sentence: problem.cause.replace(/(?<![.?!])$/, "."),
       next: problem.next ?? `Try it: stopgap rows ${name}`,
     }
   }

@@ -7,10 +7,12 @@ import { runSqlite, settingWith } from "../../test/support/datasets.ts"
 import { httpServer } from "../../test/support/http-server.ts"
 import { mariadbPrograms, startMariadb } from "../../test/support/mariadb-server.ts"
 import { postgresPrograms, startPostgres } from "../../test/support/postgres-server.ts"
+import { contextIn } from "../../test/support/read-source.ts"
 import { sshdProgram, startSshd } from "../../test/support/sshd.ts"
 import { measureAge } from "../measure/age.ts"
 import { diffDatasets } from "../measure/diff.ts"
 import { pageOfRows } from "../measure/rows.ts"
+import { withDatasets } from "./open.ts"
 import { literal } from "./sql.ts"
 
 // One contract for every kind: the same awkward rows, stored as each would store them, give the same answers.
@@ -203,8 +205,10 @@ describe.each(kinds)("%s", (kind) => {
       [{ shop: { starts_with: "kö" } }, 2],
       [{ name: { contains: "0%" } }, 1],
     ]
+    const context = contextIn(dir) // One login and one engine serve them all.
     for (const [where, rows] of conditions) {
-      expect([where, (await page({ limit: 0 }, { where })).total]).toEqual([where, rows])
+      const [, plan] = await opened([name], { where })
+      expect([where, await withDatasets([plan], context, ([it]) => it.count())]).toEqual([where, rows])
     }
   })
 

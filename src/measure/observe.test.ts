@@ -291,3 +291,8 @@ test("a dataset that only another machine can read is not looked at here", async
   const world = await shop({ it: { file: "/elsewhere/it.csv", host: "some-other-machine" } })
   expect([await world.check("it"), await world.state("it")]).toEqual([[], undefined])
 })
+
+test("a name that starts an unreadable's sentence keeps its letter case", async () => {
+  const world = await shop({ it: { file: "orders.json" } }, { "orders.json": "" })
+  expect(await world.check("it")).toMatchObject([{ sentence: "orders.json has nothing in it, not even []." }])
+})

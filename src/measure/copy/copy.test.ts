@@ -93,27 +93,6 @@ describe.each(Object.keys(TARGETS))("into %s", (kind) => {
     expect(Object.keys((await world.rows())[0]).join("")).toBe("idabcdefghij")
   })
 
-  test("refuses what the learned rule flags until it is accepted, and then takes it for normal", async () => {
-    const world = await into(CSV, { "in.csv": ordersCsv(124) })
-    for (let run = 0; run < 3; run++) await world.run()
-    world.box.write("in.csv", ordersCsv(492))
-    const refusal =
-      "unproven: nothing was published, because target would have 492 rows, far above the usual 124 (if that is right: stopgap accept publish)"
-    expect([await world.outcome(), await world.outcome(), (await world.rows()).length]).toEqual([
-      refusal,
-      refusal,
-      124,
-    ])
-    expect(await world.accept("target")).toEqual([
-      "Accepted 492 rows in target. To publish: stopgap run publish",
-    ])
-    expect([await world.outcome(), await world.outcome(), (await world.rows()).length]).toEqual([
-      "ok",
-      "ok",
-      492,
-    ])
-  })
-
   test("refuses to delete over a quarter, even when as many are added, and an acceptance is used once", async () => {
     const from = (first) => ordersCsv(Array.from({ length: 40 }, (_, index) => first + index))
     const world = await into(CSV, { "in.csv": from(10) })
@@ -201,6 +180,31 @@ describe.each(Object.keys(TARGETS))("into %s", (kind) => {
     expect(await world.rows()).toHaveLength(3)
   })
 })
+
+// Only the number of rows counts here, so a table and a file stand for all.
+test.each(["sqlite", "parquet"])(
+  "into %s, it refuses what the learned rule flags until it is accepted, and then takes it for normal",
+  async (kind) => {
+    const world = await copying(CSV, TARGETS[kind](), { "in.csv": ordersCsv(124) })
+    for (let run = 0; run < 3; run++) await world.run()
+    world.box.write("in.csv", ordersCsv(492))
+    const refusal =
+      "unproven: nothing was published, because target would have 492 rows, far above the usual 124 (if that is right: stopgap accept publish)"
+    expect([await world.outcome(), await world.outcome(), (await world.rows()).length]).toEqual([
+      refusal,
+      refusal,
+      124,
+    ])
+    expect(await world.accept("target")).toEqual([
+      "Accepted 492 rows in target. To publish: stopgap run publish",
+    ])
+    expect([await world.outcome(), await world.outcome(), (await world.rows()).length]).toEqual([
+      "ok",
+      "ok",
+      492,
+    ])
+  },
+)
 
 describe.each(programs ? ["sqlite", "postgres"] : ["sqlite"])("into an app's own %s table", (kind) => {
   /** `sql` runs statements in its database, and `select` a query. */

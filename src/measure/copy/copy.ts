@@ -103,15 +103,15 @@ export async function copyDataset(
       )
       const into = await openTarget(target, context)
       const copying = { project, source, target, memory, confirm, isStoreAway }
-      return write(copying, taken, into, context).finally(() =>
-        into.close(),
-      )
+      return write(copying, taken, into, context).finally(() => into.close())
     })
   })
   const noting =
     "counts" in result
       ? notePublished(project, target, memory, result.counts.rows)
-      : amend(project, target, () => ({ refused: result.acceptable && { ...result.acceptable, examples: [] } }))
+      : amend(project, target, () => ({
+          refused: result.acceptable && { ...result.acceptable, examples: [] },
+        }))
   // What happened to the target stands, even if the store has just gone. The run reports that trouble itself.
   await noting.catch(() => {})
   return result
