@@ -26,7 +26,7 @@ describe.skipIf(!installed("git", "the demo"))("the demo", () => {
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" })
     expect(listing()).toEqual(before)
     const [story, open] = stdout.split("Open now")
-    expect(story.match(/(?<=^ {4})\S+/gm)).toEqual([
+    expect(story.match(/(?<=^ {4})\S+/gm), story).toEqual([
       ...["unproven", "unproven", "broken-reference", "unproven", "ok", "diverged", "unscheduled"],
       ...["swollen", "stale", "ok", "missed"],
       ...["stale", "unsynced", "placeholder"],
@@ -35,6 +35,7 @@ describe.skipIf(!installed("git", "the demo"))("the demo", () => {
     ])
     for (const words of ["69 of the 110", "is 492", "28 Aug 2026, 74 days ago", "nothing new for 3 days"])
       expect(story).toContain(words)
+    expect(stdout.split("\n").filter((line) => line.length > 100)).toEqual([])
     expect(open).toMatch(/blocked +inbox/)
     expect(open).not.toContain("standup")
   })
@@ -49,7 +50,11 @@ describe.skipIf(!installed("git", "the demo"))("the demo", () => {
     const get = (url: URL | string, cookie = "") => fetch(url, { redirect: "manual", headers: { cookie } })
     const cookie = (await get(link)).headers.getSetCookie()[0].split(";")[0]
     expect((await get(`${link.origin}/api/status`)).status).toBe(401)
-    expect(await (await get(link.origin, cookie)).text()).toContain("import-runbooks")
+    const page = async (path: string) => (await get(link.origin + path, cookie)).text()
+    expect(await page("/")).toContain("import-runbooks")
+    const status = await page("/api/status")
+    expect(status).toContain("Only owner has ever started it")
+    expect(status).not.toContain(box.env.USER)
 
     child.kill("SIGINT")
     expect(await ended).toMatchObject({ code: 0, stderr: "" })

@@ -6,4 +6,4 @@ printf '# Standup, %s\n\n%s\n' "$STOPGAP_PERIOD" "${commits:-No activity in the 
 
 count=$(printf '%s' "$commits" | grep -c '' || true)
 echo "count commits $count" >> "$STOPGAP_REPORT"
-echo "Wrote the standup for $STOPGAP_PERIOD, with $count commits."
+echo "Wrote the standup for $STOPGAP_PERIOD. Commits: $count."

@@ -15,7 +15,7 @@ import { recordSweep } from "../store/sweeps.ts"
 import { treatAsThrowaway } from "../store/throwaway.ts"
 import { surveyAndNotify } from "../watch/sweep.ts"
 import type { FindingView } from "../watch/views.ts"
-import { environmentIn, layOut } from "./folder.ts"
+import { environmentIn, layOut, PERSON } from "./folder.ts"
 import { type Production, Stage } from "./stage.ts"
 import { STORIES } from "./stories.ts"
 import type { Scene, Story } from "./story.ts"
@@ -39,8 +39,8 @@ export interface Demo {
 }
 
 /** Far fewer than `serve` would make, to keep the replay short. */
-const SWEEP_EVERY: Duration = 4 * HOUR
-const SWEEPS_TO_A_LOOK = 12
+const SWEEP_EVERY: Duration = 12 * HOUR
+const SWEEPS_TO_A_LOOK = 14
 /** Just after the grace of a job that is due on the hour. */
 const SWEEP_OFFSET: Duration = 11 * MINUTE
 
@@ -102,6 +102,8 @@ export async function withDemo(options: DemoOptions, use: (demo: Demo) => Promis
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "stopgap-demo-")))
   // At exit, because a closed pipe or terminal ends the process without unwinding.
   if (!options.keep) process.once("exit", () => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }))
+  // Runs and decisions record who made them, and none of these is the user's.
+  Object.assign(process.env, { SUDO_USER: "", LOGNAME: PERSON })
   const cleanups: Action[] = []
   try {
     await use(await replay(dir, cleanups, options))

@@ -10,6 +10,9 @@ type Tree = Readonly<Record<string, unknown>>
 /** The examples share one. It has this name because the poller's script reads it too. */
 export const ENV_FILE = "forum.env"
 
+/** Who does all that is done by hand. */
+export const PERSON = "owner"
+
 const OWN_CONFIG: Tree = {
   project: "demo",
   notify: "phone",
@@ -32,6 +35,7 @@ export function environmentIn(dir: string): Environment {
   return {
     PATH: [join(dir, "bin"), dirname(process.execPath), PATH].join(delimiter),
     HOME: join(dir, "home"),
+    LOGNAME: PERSON,
     GIT_CONFIG_NOSYSTEM: "1",
     TZ,
   }

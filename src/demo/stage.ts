@@ -17,7 +17,7 @@ import { deliverDue } from "../outbox/deliver.ts"
 import type { Project } from "../project.ts"
 import { runJob } from "../run/run-job.ts"
 import { afterRun } from "../watch/after-run.ts"
-import { ENV_FILE } from "./folder.ts"
+import { ENV_FILE, PERSON } from "./folder.ts"
 import type { Scene, Verdict } from "./story.ts"
 import type { Action, Timeline } from "./timeline.ts"
 
@@ -122,8 +122,8 @@ export class Stage {
     return { code: outcome, sentence: startsWithName ? `${reason}.` : asSentence(reason) }
   }
 
-  retire(handover: string, by: string): Promise<RetireReport> {
-    return retire(this.project, handover, { by })
+  retire(handover: string): Promise<RetireReport> {
+    return retire(this.project, handover, { by: PERSON })
   }
 
   async findings(subject: string): Promise<Verdict[]> {

@@ -8,8 +8,8 @@ import { ARCHIVE_FILES, ARCHIVE_FORMAT, CHECKSUMS_FILE, type Manifest } from "..
 import { readIfPresent } from "../host/files.ts"
 
 const CHUNK_BYTES = 2 ** 18
-/** A line of the id map. Taking its ids out is several times faster than parsing it. */
-const LINE = /\{"oldId":("(?:[^"\\]|\\.)*"),"newId":("(?:[^"\\]|\\.)*")[^\n]*\n/g
+/** An id in the id map, as JSON spells it. Picking these out is several times faster than parsing each line. */
+const QUOTED_ID = /(?<=Id":)"[^"\\]*(?:\\.[^"\\]*)*"/g
 
 function unreadable(path: string, cause: unknown): StopgapError {
   return new StopgapError(`Cannot read ${path}: ${messageOf(cause)}.`, "Check its permissions.", { cause })
@@ -96,7 +96,7 @@ export class Archive {
 
   /** The old ids and the new. */
   ids(): string[] {
-    return JSON.parse(`[${this.bytes().toString().replace(LINE, "$1,$2,").slice(0, -1)}]`)
+    return JSON.parse(`[${this.bytes().toString().match(QUOTED_ID) ?? ""}]`)
   }
 
   private bytes(): Buffer {

@@ -2,11 +2,9 @@ import { once } from "node:events"
 import type { Command } from "commander"
 import type { Demo } from "../../demo/demo.ts"
 import { wholeNumberArgument, withExamples, withJson } from "../command.ts"
-import { storyLines } from "../render/demo.ts"
-import { findingLines } from "../render/findings.ts"
+import { openLines, storyLines } from "../render/demo.ts"
 import { progressLine } from "../render/progress.ts"
 import { labelled } from "../render/runs.ts"
-import { section } from "../render/status.ts"
 import { print, printJson, warn } from "../render/terminal.ts"
 import { stopSignal } from "../serving.ts"
 
@@ -20,15 +18,9 @@ interface Options {
 const HUNG_UP = 129
 const INTERRUPTED = 130
 
-function report({ dir, scenes, findings }: Demo, isServing: boolean, { keep }: Options): string[] {
-  const story = [
-    "A month of the examples, really run against a clock that skips ahead.",
-    ...storyLines(scenes),
-  ]
-  if (isServing) return story
-  const open = findingLines(findings).map((line) => `  ${line}`)
-  const kept = keep ? ["", `It is kept in ${dir}`] : []
-  return [...story, ...section("Open now, as `stopgap check` lists them", open), ...kept]
+function endingLines({ dir, findings }: Demo, { keep }: Options): string[] {
+  const next = keep ? `It is kept in ${dir}` : "To see all this on the dashboard: stopgap demo --serve"
+  return [...openLines(findings), "", next]
 }
 
 async function serve({ dir, env }: Demo, { port = 0 }: Options, stop: AbortSignal): Promise<void> {
@@ -47,8 +39,10 @@ async function serve({ dir, env }: Demo, { port = 0 }: Options, stop: AbortSigna
 async function demo(options: Options): Promise<void> {
   const { withDemo } = await import("../../demo/demo.ts")
   const isServing = options.serve ?? (options.port !== undefined || (process.stdout.isTTY && !options.json))
-  const signal = stopSignal()
-  process.on("SIGHUP", () => process.exit(HUNG_UP))
+  // Exiting at once would remove the folder from under a script, which may then make it again.
+  const hangUp = new AbortController()
+  process.on("SIGHUP", () => hangUp.abort())
+  const signal = AbortSignal.any([stopSignal(), hangUp.signal])
   const progress = progressLine()
   const onProgress = (share: number): void => progress.update("Replaying a month", share)
   try {
@@ -56,13 +50,13 @@ async function demo(options: Options): Promise<void> {
       progress.finish()
       const { dir, scenes, findings } = played
       if (options.json) printJson({ folder: dir, scenes, findings })
-      else print(report(played, isServing, options))
+      else print([...storyLines(scenes), ...(isServing ? [] : endingLines(played, options))])
       if (isServing) await serve(played, options, signal)
     })
   } catch (error) {
     progress.finish()
     if (!signal.aborted) throw error
-    process.exitCode = INTERRUPTED
+    process.exitCode = hangUp.signal.aborted ? HUNG_UP : INTERRUPTED
   }
 }
 

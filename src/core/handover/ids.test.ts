@@ -25,3 +25,12 @@ test.each([
 ])("the nearest to %s is %s", (typed, nearest) => {
   expect(nearestIds(typed, ["1", "1.1", "1.2", "1.10", "4.1", "007", "TRK-41", "TRK-42"])[0]).toBe(nearest)
 })
+
+test.each([
+  ["500.03", ["500.3", "500.1", "500.2", "500.4", "500.5"]],
+  ["x500.3", ["500.3", "50.3", "100.3", "150.3", "200.3"]],
+  ["a(7", ["A(0007", "0.7", "1.7", "2.7", "3.7"]],
+])("among thousands, the nearest to %s are %j", (typed, nearest) => {
+  const known = Array.from({ length: 6000 }, (_, at) => `${Math.floor(at / 10)}.${(at % 10) + 1}`)
+  expect(nearestIds(typed, [...known, "A(0007"])).toEqual(nearest)
+})

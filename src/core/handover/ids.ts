@@ -35,9 +35,11 @@ export class FirstFew<Item> {
 }
 
 const NEAREST_SHOWN = 5
+/** Past this many, an id is weighed only if it has half of what was typed. */
+const ALWAYS_WEIGHED = 300
 
 function bare(id: string): string {
-  return id.toLowerCase().replace(/^[\s#]+|(?<!\d)0+(?=\d)|\s+$/g, "")
+  return id.toLowerCase().replace(/^#|(?<!\d)0+(?=\d)/g, "")
 }
 
 function sharedStart(a: string, b: string): number {
@@ -46,22 +48,27 @@ function sharedStart(a: string, b: string): number {
   return length
 }
 
+/** One edit leaves one half of an id whole, so this finds every id that is one edit away, and few others. */
+function eitherHalf(wanted: string): RegExp {
+  const middle = Math.ceil(wanted.length / 2)
+  const [head, tail] = [wanted.slice(0, middle), wanted.slice(middle)].map((half) =>
+    half.replace(/\W/g, "\\$&").replace(/\d+/g, "0*$&"),
+  )
+  return new RegExp(`${head}|${tail}$`, "i")
+}
+
 /** The ids that someone may have meant: first those that differ only in letter case, a # or leading zeros. */
 export function nearestIds(typed: string, known: readonly string[]): string[] {
   const wanted = bare(typed)
+  const half = eitherHalf(wanted)
   const nearest = new FirstFew<{ readonly id: string; readonly far: number }>(
     NEAREST_SHOWN,
     (a, b) => a.far - b.far || naturally(a.id, b.id),
   )
-  let farthest = Number.POSITIVE_INFINITY
-  for (const id of new Set(known)) {
+  for (const id of new Set(known.filter((id, at) => at < ALWAYS_WEIGHED || half.test(id)))) {
     const other = bare(id)
-    if (Math.abs(other.length - wanted.length) >= farthest) continue
     // Of equally distant ids, those that start alike are the neighbours: 4.1 is nearer to 4.2 than 1.2 is.
-    const far = distance(wanted, other) + 1 / (2 + sharedStart(wanted, other))
-    if (far > farthest) continue
-    nearest.add({ id, far })
-    farthest = nearest.list()[NEAREST_SHOWN - 1]?.far ?? farthest
+    nearest.add({ id, far: distance(wanted, other) + 1 / (2 + sharedStart(wanted, other)) })
   }
   return nearest.list().map(({ id }) => id)
 }

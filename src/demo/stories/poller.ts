@@ -37,7 +37,7 @@ async function startForum(stage: Stage): Promise<Forum> {
 
 function cuePosts(stage: Stage, forum: Forum): void {
   const { start, end } = stage.timeline
-  for (let count = 0, at = start + HOUR; at < end - 12 * HOUR; count++) {
+  for (let count = 0, at = start + HOUR; at < end - 24 * HOUR; count++) {
     const first = count % QUESTIONS.length
     stage.at(at, () => forum.post(...QUESTIONS.slice(first, first + 1 + (count % 3))))
     at += (HOURS_BETWEEN_POSTS[count % HOURS_BETWEEN_POSTS.length] ?? 0) * HOUR
@@ -68,7 +68,7 @@ export const poller: Story = {
   example: "poller",
   files: ["service.mjs", "client.mjs", "forum.mjs", "poll.sh", "inbox.mjs", "poll.mjs"],
   // A month of polls every three minutes, each flushing a stamp to disk, would take minutes to replay.
-  jobs: { inbox: { expected: "0 */2 * * *", stamp: undefined } },
+  jobs: { inbox: { expected: "0 */6 * * *", stamp: undefined } },
   async cue(stage) {
     const forum = await startForum(stage)
     const { pollInbox } = stage.load<Modules>("inbox.mjs")
@@ -86,7 +86,7 @@ export const poller: Story = {
       await stage.stopgap.cursor("inbox", { action: "keep" })
       await poll()
     })
-    stage.at(end - 7 * HOUR, async () => {
+    stage.at(end - 8 * HOUR, async () => {
       stage.show("The poller ticks, and nobody is woken.", await stage.standing("inbox"))
       await forum.setRules("v3")
     })

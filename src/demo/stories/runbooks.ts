@@ -29,8 +29,9 @@ async function cueControlPlane(stage: Stage): Promise<void> {
     await stage.run("import-pages", "stopgap")
     await stage.run("publish-pages", "stopgap")
   }
-  for (const time of [stage.timeline.start, ...stage.slots("import-pages"), stage.time(2, "16:00")])
-    stage.at(time, publish)
+  // Three runs teach it what is usual.
+  const lessons = [stage.timeline.start, stage.time(13, "16:00"), stage.time(2, "16:00")]
+  for (const time of [...lessons, ...stage.slots("import-pages")]) stage.at(time, publish)
 
   stage.at(stage.time(1, "09:12"), async () => {
     addHelpPages(stage.path("vault"), stage.timeline.clock())
@@ -62,8 +63,8 @@ export const runbooks: Story = {
     "send-to-nas.sh",
     ...KEPT_NOTES.map((name) => `vault/${name}.md`),
   ],
-  // Weekly, to keep the replay short.
-  jobs: { "import-pages": { schedule: "30 6 * * 1" } },
+  // Monthly, to keep the replay short.
+  jobs: { "import-pages": { schedule: "30 6 1 * *" } },
   async cue(stage) {
     const { growVault } = stage.load<Notes>("notes.mjs")
     const growTo = (total: number): void => growVault(stage.path("vault"), total, stage.timeline.clock())

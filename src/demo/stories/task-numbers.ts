@@ -3,10 +3,10 @@ import type { Stage } from "../stage.ts"
 import type { Story, Verdict } from "../story.ts"
 
 const HANDOVER = "task-numbers"
-const RETIRED_DAYS_AGO = 19
+const RETIRED_DAYS_AGO = 26
 
 async function retiring(stage: Stage): Promise<readonly Verdict[]> {
-  const { outcome, findings, ids, closed } = await stage.retire(HANDOVER, "owner")
+  const { outcome, findings, ids, closed } = await stage.retire(HANDOVER)
   return findings.length ? findings : [{ code: outcome, sentence: spellAnswered(ids, closed) }]
 }
 
