@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs"
+import { readdirSync, rmSync } from "node:fs"
 import { strToU8, zipSync } from "fflate"
 import { describe, expect, test } from "vitest"
 import { handoverBox, REGISTRY, TO, TRACKER } from "./support/handover.ts"
@@ -281,4 +281,12 @@ test("still-in-use names each reader and scheduled writer outside the old system
     "still-in-use: The old system is still in use: crontab:1 runs tasks.sh, report.py:3 reads registry.csv, the job mail reads registry.csv, the job next comes after old and the reader wall reads registry.",
   ])
   expect((await box.stopgap("retire", "task-numbers")).code).toBe(1)
+})
+
+test("Stopgap's own copy of a config that lies in the home folder is no reader", async () => {
+  const box = handoverBox()
+  const env = { HOME: box.dir }
+  await box.start(["status"], { env }).ended
+  expect(readdirSync(box.path(".local/state/stopgap/configs"))).toHaveLength(1)
+  expect(await box.start(["check"], { env }).ended).toMatchObject({ code: 0, stdout: "" })
 })

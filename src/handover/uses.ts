@@ -1,4 +1,5 @@
 // Who touches which file or table around the config. It is read from schedules and code; nothing is run.
+import { existsSync, realpathSync } from "node:fs"
 import { basename, join } from "node:path"
 import { ARCHIVE_FILES } from "../core/handover/manifest.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
@@ -7,7 +8,7 @@ import type { Plan } from "../core/plan/plan.ts"
 import type { Setting } from "../project.ts"
 import { Disk } from "../scan/disk.ts"
 import { languageOf } from "../scan/languages.ts"
-import type { FoundJob, Use } from "../scan/model.ts"
+import type { FoundJob, Place, Use } from "../scan/model.ts"
 import { scan } from "../scan/scan.ts"
 import { readUserCrontab, USER_CRONTAB } from "../scan/schedules/machine.ts"
 import { Trail } from "../scan/trail.ts"
@@ -66,11 +67,13 @@ export async function surroundingsOf(
 ): Promise<Surroundings> {
   const lookFor = paths.map((path) => basename(path))
   const found = await scan({ root, crontabs: ownCrontab(root), lookFor, now: setting.clock() })
-  // An archive or a tracker's export may speak of a file, but does not read it.
+  // An archive, a tracker's export or Stopgap's own copy of the config may speak of a file, but does not read it.
   const data = Object.values(setting.plan.datasets).flatMap(
     (dataset) => (dataset.kind === "file" && pathOf(dataset, root)) || [],
   )
-  const isCode = ({ file }: Use): boolean => basename(file) !== ARCHIVE_FILES.manifest && !data.includes(file)
+  const own = existsSync(setting.stateFolder) ? [realpathSync(setting.stateFolder)] : []
+  const isCode = ({ file }: Place): boolean =>
+    basename(file) !== ARCHIVE_FILES.manifest && !covers([...data, ...own], file)
   const isTelling = ({ mode, by, file }: Use): boolean =>
     mode !== "names" || by.kind === "job" || languageOf(file) !== undefined
   const uses = found.resources.flatMap(({ path, table, uses }) =>
@@ -80,7 +83,7 @@ export async function surroundingsOf(
     plan: setting.plan,
     root,
     uses: uses.filter((use) => isCode(use) && isTelling(use)),
-    scheduled: found.jobs,
+    scheduled: found.jobs.filter(isCode),
     configured: followJobs(setting, root),
   }
 }
