@@ -1,4 +1,4 @@
-import type { Row } from "../../core/column.ts"
+import type { Cell } from "../../core/column.ts"
 import {
   type Change,
   type Difference,
@@ -14,9 +14,10 @@ import { counted } from "../../core/words.ts"
 import type { Dataset } from "../dataset.ts"
 import type { Column, Context } from "../port.ts"
 import { absentColumn } from "../table.ts"
+import { rowsIn } from "./buckets.ts"
 import { equalitiesOf } from "./equalities.ts"
 import { findMismatches, type Mismatch } from "./join.ts"
-import { layoutsOf, rowsIn, suspectsAmong } from "./layout.ts"
+import { layoutsOf, suspectsAmong } from "./layout.ts"
 import { isMatchedByMeaning, meet, together } from "./meet.ts"
 
 export interface CompareOptions {
@@ -94,10 +95,10 @@ function differencesIn(mismatch: Mismatch, { isWholeRow, values, unread }: Judge
   if (key.some((cell) => !cell)) return found("keyless")
   if (inSource === 1 && inCopy === 1) {
     const changes: Change[] = []
-    for (const [index, { name, equality }] of values.entries()) {
-      const [source = null, copy = null] = mismatch.slice(3 + 2 * index, 5 + 2 * index) as Row
+    values.forEach(({ name, equality }, index) => {
+      const [source, copy] = [mismatch[3 + 2 * index], mismatch[4 + 2 * index]] as [Cell, Cell]
       if (source !== copy && !equality?.equal(source, copy)) changes.push({ column: name, source, copy })
-    }
+    })
     return changes.length ? found("changed", changes) : []
   }
   const lacks = (side: 0 | 1, rows: number): boolean => rows === 0 && !unread[side].has(JSON.stringify(key))

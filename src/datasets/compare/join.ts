@@ -31,8 +31,7 @@ function mismatchesSql({ tables: [a, b], matched, keys, values, isWholeRow }: Me
   const isKeyed = isWholeRow ? "true" : matched.map((name) => `coalesce(${name}, '') <> ''`).join(" AND ")
   const [written, respelled] =
     keys === matched ? [`[${keys}]`, ""] : ["arg_min(written, side)", `, [${keys}] AS written`]
-  const uneven = `SELECT ${matched}, ${written} AS key,
-      count(*) FILTER (side = 0) AS in_source, count(*) FILTER (side = 1) AS in_copy
+  const uneven = `SELECT ${matched}, ${written} AS key, count(*) - sum(side)::BIGINT AS in_source, sum(side)::BIGINT AS in_copy
     FROM (SELECT ${matched}, 0 AS side ${respelled} FROM ${a} UNION ALL SELECT ${matched}, 1 ${respelled} FROM ${b})
     GROUP BY ${matched} HAVING in_source <> in_copy ${isWholeRow ? "" : `OR in_source > 1 OR NOT (${isKeyed})`}`
   if (values.length === 0) return `SELECT key, in_source, in_copy FROM (${uneven})`

@@ -1,7 +1,7 @@
 import { type Both, mapBoth, type Pairing } from "../../core/pairing.ts"
 import type { Dataset } from "../dataset.ts"
 import type { Column } from "../port.ts"
-import { BUCKETS, type BucketDigest, KEYLESS_BUCKET } from "./buckets.ts"
+import { BUCKETS, type BucketDigest, KEYLESS_BUCKET, rowsIn } from "./buckets.ts"
 import type { LaidColumn, Layout } from "./side.ts"
 
 /** Two tables of one engine are hashed where they are. Any other two meet in DuckDB. */
@@ -33,10 +33,6 @@ export interface Suspects {
   readonly buckets?: readonly number[]
   /** How many rows of both sides that makes. */
   readonly rows: number
-}
-
-export function rowsIn(digests: readonly BucketDigest[]): number {
-  return digests.reduce((total, [, rows]) => total + rows, 0)
 }
 
 /** The buckets whose rows have to be looked at. */

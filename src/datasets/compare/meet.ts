@@ -34,7 +34,7 @@ export async function meet(sides: Both<Side>, plan: MeetingPlan, context: Contex
     if (side.sql && !isRespelled) {
       const table = duckdb.newName()
       const [[count] = []] = await duckdb.all(
-        `CREATE TABLE ${table} AS FROM (${side.sql(plan.buckets)}) AS suspects (${names})`,
+        `CREATE TABLE ${table} AS FROM (${await side.sql(plan.buckets)}) AS suspects (${names})`,
         context.signal,
       )
       plan.onRows(Number(count))

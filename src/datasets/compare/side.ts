@@ -1,14 +1,8 @@
 import type { Row } from "../../core/column.ts"
 import type { Column, Context, Dialect } from "../port.ts"
-import { inDuckDb, narrowed, select, type Table, textsOf } from "../table.ts"
-import {
-  type BucketDigest,
-  bucketOf,
-  digestsInDuckDb,
-  digestsOnServer,
-  type Hashed,
-  hashingOf,
-} from "./buckets.ts"
+import { inDuckDb, type Table, textsOf } from "../table.ts"
+import { type BucketDigest, bucketOf, digestsSql, type Hashed, hashingOf, suspectsSql } from "./buckets.ts"
+import { duckDbSide } from "./duckdb-side.ts"
 
 export interface LaidColumn {
   readonly name: string
@@ -33,7 +27,56 @@ export interface Side {
   /** The keys and then the values, as text. Of every bucket when none are named. */
   rows(buckets?: readonly number[]): AsyncIterable<readonly Row[]>
   /** The same as a query, where the rows are in this session's DuckDB and need not move. */
-  sql?(buckets?: readonly number[]): string
+  sql?(buckets?: readonly number[]): Promise<string>
+}
+
+function serverSide(hashed: Hashed, findsRepeats: boolean, signal: AbortSignal): Side {
+  const { engine } = hashed.table
+  return {
+    digests: async () =>
+      (await engine.all(digestsSql(hashed, findsRepeats), signal)).map(([bucket, rows, digest, repeats]) => [
+        Number(bucket),
+        Number(rows),
+        String(digest),
+        Number(repeats),
+      ]),
+    rows: (buckets) => engine.stream(suspectsSql(hashed, buckets), signal),
+  }
+}
+
+/**
+ * SQLite packs each row into one JSON text, and DuckDB unpacks it as it reads.
+ * Cells that pass through JavaScript one by one would take most of the time.
+ */
+async function packedInDuckDb(
+  table: Table,
+  context: Context,
+  onRows?: (count: number) => void,
+): Promise<Table> {
+  const row: Column = { name: "row", type: "text", native: "VARCHAR", sql: `json_array(${textsOf(table)})` }
+  const packed = await inDuckDb(table, context, [row], onRows)
+  return {
+    ...packed,
+    from: `(SELECT from_json(${textsOf(packed)}, '["VARCHAR"]') AS cells FROM ${packed.from})`,
+    columns: table.columns.map((column, index) => ({
+      ...column,
+      sql: `cells[${index + 1}]`,
+      native: "VARCHAR",
+    })),
+  }
+}
+
+async function whereHashed(
+  table: Table,
+  { hashesIn }: Layout,
+  context: Context,
+  onRows?: (count: number) => void,
+): Promise<Table> {
+  const { name } = table.engine.dialect
+  if (name === hashesIn) return table
+  return name === "sqlite"
+    ? packedInDuckDb(table, context, onRows)
+    : inDuckDb(table, context, table.columns, onRows)
 }
 
 export async function sideOf(
@@ -45,8 +88,7 @@ export async function sideOf(
 ): Promise<Side> {
   const laid = [...layout.keys, ...layout.values]
   const columns = laid.map(({ name }) => columnNamed(name))
-  const isAtHome = home.engine.dialect.name === layout.hashesIn
-  const table = isAtHome ? { ...home, columns } : await inDuckDb(home, context, columns, onRows)
+  const table = await whereHashed({ ...home, columns }, layout, context, onRows)
   const { engine } = table
   const { hash } = hashingOf(table)
 
@@ -61,17 +103,7 @@ export async function sideOf(
   const keys = layout.isWholeRow ? [] : table.columns.slice(0, layout.keys.length)
   const bucket = bucketOf(table, keyInputs, keys)
   const hashed: Hashed = { table, bucket, keyHash: hash(keyInputs), rowHash: hash(inputs), keys }
-  const isInDuckDb = engine.dialect.name === "duckdb"
-
-  const sql = (buckets?: readonly number[]): string =>
-    select(buckets ? narrowed(table, `${bucket} IN (${buckets})`) : table, textsOf(table))
-
-  return {
-    digests: () =>
-      isInDuckDb
-        ? digestsInDuckDb(hashed, layout.findsRepeats, context)
-        : digestsOnServer(hashed, layout.findsRepeats, context.signal),
-    rows: (buckets) => engine.stream(sql(buckets), context.signal),
-    sql: isInDuckDb ? sql : undefined,
-  }
+  return engine.dialect.name === "duckdb"
+    ? duckDbSide(hashed, layout.findsRepeats, context)
+    : serverSide(hashed, layout.findsRepeats, context.signal)
 }

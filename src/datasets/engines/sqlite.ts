@@ -13,11 +13,14 @@ function shortest(real: string): string {
     ELSE CAST(${real} AS TEXT) END`
 }
 
-/** Any column may hold a value of any type. */
-function text({ sql, type }: Column): string {
-  const truths = type === "boolean" ? `WHEN ${sql} = 1 THEN 'true' WHEN ${sql} = 0 THEN 'false'` : ""
-  return `CASE ${truths} WHEN typeof(${sql}) = 'real' THEN ${shortest(sql)}
-    WHEN typeof(${sql}) = 'blob' THEN lower(hex(${sql})) ELSE CAST(${sql} AS TEXT) END`
+/** Any column may hold a value of any type. Declared types are in lower case, so VARCHAR marks an expression. */
+function text({ sql, type, native }: Column): string {
+  if (native === "VARCHAR") return sql
+  const spelled = `CASE typeof(${sql}) WHEN 'real' THEN ${shortest(sql)}
+    WHEN 'blob' THEN lower(hex(${sql})) ELSE CAST(${sql} AS TEXT) END`
+  return type === "boolean"
+    ? `CASE ${sql} WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE ${spelled} END`
+    : spelled
 }
 
 const dialect: Dialect = { ...standardSql, name: "sqlite", text }
