@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 // Runs the bundled CLI through V8's code cache. Compiling it afresh would cost more than all else that a run adds,
 // and Node 20 has no cache of its own. Each command keeps its own, which holds only the functions that it calls.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
+import { readFileSync, renameSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
+import { makeFolder } from "../host/files.ts"
 import { userFolder } from "../host/paths.ts"
 import { BUILD } from "../package.ts"
 import { askedCommand, QUICK_COMMANDS } from "./asked.ts"
@@ -34,7 +35,7 @@ function readCache(path: string): Cache {
 
 function writeCache(path: string, code: Buffer, uses: number): void {
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+    makeFolder(dirname(path), 0o700)
     writeFileSync(`${path}.${process.pid}`, Buffer.concat([mark, code, Buffer.of(uses)]), { flush: true })
     renameSync(`${path}.${process.pid}`, path)
   } catch {
