@@ -1,4 +1,16 @@
 const LARGEST_GROUP = 1024
+const MOST_GATHERING_TURNS = 5
+
+const endOfTurn = (): Promise<void> => new Promise((resume) => setImmediate(resume))
+
+/** Lets the event loop turn until a whole turn has added nothing. Those just answered are often back by then. */
+async function gathered(items: readonly unknown[]): Promise<void> {
+  await endOfTurn()
+  for (let turns = 0, seen = 0; turns < MOST_GATHERING_TURNS && items.length > seen; turns++) {
+    seen = items.length
+    await endOfTurn()
+  }
+}
 
 /** Group commit: all that is added while one group is being written goes in the next, and shares its one flush to disk. */
 export class GroupWriter<Item, Result> {
@@ -24,8 +36,7 @@ export class GroupWriter<Item, Result> {
 
   private async writeInTurn(items: readonly Item[], before: Promise<unknown>): Promise<Result> {
     await before
-    // Whatever else the event loop has ready joins this group.
-    await new Promise((resume) => setImmediate(resume))
+    await gathered(items)
     if (this.open?.items === items) this.open = undefined
     return this.write(items)
   }
