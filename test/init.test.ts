@@ -146,7 +146,7 @@ describe("--apply and --undo", () => {
     box.at("2026-03-05T13:00:30Z")
     await runSweep()
     box.at("2026-03-05T13:11:00Z")
-    expect(await runSweep()).toMatchObject({ code: 0, stdout: "" })
+    expect(await runSweep()).toMatchObject({ code: 1, stdout: "" })
     expect((await box.json("status")).findings).toMatchObject([{ code: "missed", subject: "date" }])
 
     await box.stopgap("init", "--undo")
