@@ -54,6 +54,13 @@ TRK-48,3.1,To Do,,
     ])
   })
 
+  test("and does not take a closing date for a state column that is gone", async () => {
+    const box = handoverBox({ "tracker.csv": TRACKER.replace(",state,", ",stage,").replace("Done", "To Do") })
+    expect(await box.findings()).toEqual([
+      'history-lost: tracker has no "state" column, so the state of 3 closed ids is lost.',
+    ])
+  })
+
   test("and gives every reason against an export that has only keys and states", async () => {
     const tracker = TRACKER.replace(/(,[^,\n]*){2}$/gm, "").replaceAll("Done", "To Do")
     expect(await handoverBox({ "tracker.csv": tracker }).findings()).toEqual([
@@ -287,6 +294,8 @@ test("Stopgap's own copy of a config that lies in the home folder is no reader",
   const box = handoverBox()
   const env = { HOME: box.dir }
   await box.start(["status"], { env }).ended
-  expect(readdirSync(box.path(".local/state/stopgap/configs"))).toHaveLength(1)
+  // The copy's name is a hash, and the scan passes over names that look dated.
+  const folder = ".local/state/stopgap/configs"
+  box.write(`${folder}/abcdef.json`, box.read(`${folder}/${readdirSync(box.path(folder))[0]}`))
   expect(await box.start(["check"], { env }).ended).toMatchObject({ code: 0, stdout: "" })
 })

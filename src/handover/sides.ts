@@ -55,23 +55,23 @@ async function tableFrom(
   )
 }
 
+/** The date stands in only where no state is named, since a tracker may keep the date of a record that it reopens. */
+function factsIn(columns: Columns, system: SystemPlan): Fact[] {
+  return FACTS.filter((fact) =>
+    columns.has(fact === "state" ? (system.state ?? system.closedOn) : system[fact]),
+  )
+}
+
 function factsSql(columns: Columns, system: SystemPlan, closed: readonly string[]): string[] {
   const [state, closedOn, closedBy] = FACTS.map((fact) => columns.text(system[fact]))
-  const hasState = columns.has(system.state)
-  const isKnown = hasState || columns.has(system.closedOn)
-  const isClosed = hasState ? `lower(${state}) IN (${closed.map(literal)})` : `${closedOn} IS NOT NULL`
+  const isKnown = factsIn(columns, system).includes("state")
+  const isClosed = system.state ? `lower(${state}) IN (${closed.map(literal)})` : `${closedOn} IS NOT NULL`
   const ifClosed = (value = NOTHING): string => (isKnown ? `if(${isClosed}, ${value}, NULL)` : value)
   return [
     `${isKnown ? `if(${isClosed}, 'closed', 'open')` : NOTHING} AS state`,
     `${ifClosed(closedOn)} AS closedOn`,
     `${ifClosed(closedBy)} AS closedBy`,
   ]
-}
-
-function factsIn(columns: Columns, system: SystemPlan): Fact[] {
-  return FACTS.filter(
-    (fact) => columns.has(system[fact]) || (fact === "state" && columns.has(system.closedOn)),
-  )
 }
 
 /** Whether 03/08 is in March is decided by the whole column, so all but its ISO dates are surveyed first. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
 import { DateSurvey } from "../spelling/dates.ts"
-import { closingDay, isSameDay } from "./facts.ts"
+import { closingDay, isSameDay, samePerson } from "./facts.ts"
 
 const datingIn = (zone: string) => ({
   zone,
@@ -25,4 +25,14 @@ test("a closing day is the dataset's own, and text that is no date is kept", () 
     "2026-03-04",
     "week 10",
   ])
+})
+
+test.each([
+  ["Ann  Lee", "ann lee", true],
+  ["Ann Lee <ann@example.com>", "Ann Lee", true],
+  ["Ann Lee", "@alee", true],
+  ["Ann Lee", "Ann", false],
+  ["<nobody>", "<importer>", false],
+])("whether %s is %s: %s", (old, now, isSame) => {
+  expect(samePerson({ "Ann Lee": "alee" })(old, now)).toBe(isSame)
 })

@@ -32,9 +32,14 @@ export function isSameDay(old: string, oldDating: Dating, now: string, newDating
   )
 }
 
-const folded = (name: string): string => name.normalize().toLowerCase().replace(/^@/, "")
+const folded = (name: string): string =>
+  name
+    .normalize()
+    .toLowerCase()
+    .replace(/^@| <[^<>]*>$/g, "")
+    .replace(/\s+/g, " ")
 
-/** Letter case and a leading @ make no other person. */
+/** Letter case, spacing, a leading @ and a trailing <address> make no other person. */
 export function samePerson(people: Readonly<Record<string, string>>): (old: string, now: string) => boolean {
   const renamed = new Map(Object.entries(people).map(([old, now]) => [folded(old), folded(now)]))
   return (old, now) => [folded(old), renamed.get(folded(old))].includes(folded(now))
