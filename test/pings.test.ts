@@ -271,6 +271,21 @@ test("a store that cannot be written gives 503, and the server carries on", asyn
   expect(warnings).toEqual([expect.stringContaining("disk is full")])
 })
 
+test("an audit that is cut off after its commit, and done again, leaves one run", async () => {
+  const { box, request, runs } = await backup("produces: [dump]", "datasets: { dump: { file: dump.csv } }")
+  box.write("dump.csv", "id\n1\n")
+  const database = openSqlite(box.path(".stopgap/stopgap.db"), { busyMs: 10_000 })
+  database.exec(`CREATE TRIGGER cut BEFORE DELETE ON documents WHEN old.kind = 'ping-audit'
+    BEGIN SELECT RAISE(ABORT, 'cut off'); END`)
+  await request(`${PING}/start`)
+  await request(PING)
+  expect((await box.stopgap("tick")).stderr).toContain("cut off")
+  database.exec("DROP TRIGGER cut")
+  database.close()
+  await box.stopgap("tick")
+  expect(await runs("backup")).toMatchObject([{ outcome: "ok" }])
+})
+
 test("a ping's datasets are audited by the machine that they are on", async () => {
   const dataset = "datasets: { dump: { file: dump.csv, host: nas } }"
   const { box, request, last } = await backup("produces: [dump]", dataset)

@@ -61,6 +61,12 @@ export function reservationOf(report: PingReport, state: JobState): JobEvent {
   return pingedEvent(runEndedBy(report, state), { endedBy: report.event.run.id })
 }
 
+/** The report with its run named, so that it means the same run after that has been closed. */
+export function pinnedReport(report: PingReport, state: JobState): PingReport {
+  const run = runEndedBy(report, state)?.start
+  return run ? { event: { ...report.event, run }, hasRunId: true } : report
+}
+
 export function finishOf(job: JobPlan, report: PingReport, state: JobState): Finished {
   const { event } = report
   const run = runEndedBy(report, state)

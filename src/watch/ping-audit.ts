@@ -2,7 +2,7 @@ import { isForHost } from "../core/job/due.ts"
 import type { Setback } from "../core/job/event.ts"
 import type { JobState } from "../core/job/state.ts"
 import { judgeWork } from "../core/job/verdict.ts"
-import { finishOf, type PingReport } from "../core/ping.ts"
+import { finishOf, type PingReport, pinnedReport } from "../core/ping.ts"
 import type { JobPlan } from "../core/plan/job.ts"
 import { byCodePoint } from "../core/words.ts"
 import { hostName } from "../host/machine.ts"
@@ -28,8 +28,13 @@ async function setbackOf(
   return setback && { ...setback, reason: project.secrets.redactor()(setback.reason) }
 }
 
-async function auditPing(project: Project, job: JobPlan, report: PingReport): Promise<void> {
+async function auditPing(project: Project, job: JobPlan, key: string): Promise<void> {
   const before = (await jobStates.get(project.store, job.name)) ?? {}
+  // Read after the state: whoever has closed the run since had pinned the report first.
+  const waiting = await unauditedPings.get(project.store, key)
+  if (!waiting) return
+  const report = pinnedReport(waiting.report, before)
+  await unauditedPings.put(project.store, [[key, { ...waiting, report }]])
   const setback = await setbackOf(project, job, before, report)
   const { state, run, answered } = await commit(project, job, {
     ...finishOf(job, report, before),
@@ -41,10 +46,7 @@ async function auditPing(project: Project, job: JobPlan, report: PingReport): Pr
 }
 
 /** The finish pings that wait, oldest first. Any node may have taken one, but only a dataset's host can read it. */
-export async function pingsToAudit({
-  plan,
-  store,
-}: Project): Promise<[key: string, { job: string; report: PingReport }][]> {
+export async function pingsToAudit({ plan, store }: Project): Promise<[key: string, { job: string }][]> {
   const isReadableHere = (dataset: string): boolean => isForHost(plan.datasets[dataset] ?? {}, hostName())
   return [...(await unauditedPings.all(store))]
     .filter(([, { job }]) => jobCalled(plan, job)?.produces.every(isReadableHere) ?? true)
@@ -53,9 +55,9 @@ export async function pingsToAudit({
 
 /** Audits the datasets of the runs that pings have reported, and commits those runs. Doing one twice is harmless. */
 export async function auditPings(project: Project): Promise<void> {
-  for (const [key, { job: name, report }] of await pingsToAudit(project)) {
+  for (const [key, { job: name }] of await pingsToAudit(project)) {
     const job = jobCalled(project.plan, name)
-    if (job) await auditPing(project, job, report)
+    if (job) await auditPing(project, job, key)
     await unauditedPings.remove(project.store, [key])
   }
 }
