@@ -26,4 +26,6 @@ async function main(args: readonly string[]): Promise<void> {
 
 // A library's deprecation warning is nothing that a user can act on, and cron would mail it on every run.
 process.noDeprecation = true
+// Node 20 has no navigator, and without one pg loads all of fetch just to learn where it is running.
+if (!("navigator" in globalThis)) Object.assign(globalThis, { navigator: { userAgent: "Node.js" } })
 void main(process.argv.slice(2))

@@ -1,8 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs"
+import { writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { loadConfig } from "../../config/load.ts"
 import { planFromYaml } from "../../config/parse.ts"
 import { messageOf, StopgapError } from "../../core/errors.ts"
+import { makeFolder } from "../../host/files.ts"
 import type { Setting } from "../../project.ts"
 import { statOf } from "../disk.ts"
 import type { Scan } from "../model.ts"
@@ -24,7 +25,7 @@ export function configIn(folder: string): string {
 
 function create(config: string, text: string): void {
   try {
-    mkdirSync(dirname(config), { recursive: true })
+    makeFolder(dirname(config))
     writeFileSync(config, text, { flag: "wx", flush: true })
   } catch (error) {
     throw new StopgapError(
