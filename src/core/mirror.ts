@@ -76,9 +76,11 @@ function describe(copy: string, mirror: MirrorResult, { counts, examples, change
 export function judgeMirror(
   copy: string,
   mirror: MirrorResult,
-  { isKeepingUp, lastRunStartedAt = ALWAYS }: Omit<ProducerStanding, "names">,
+  { isKeepingUp, lastRunStartedAt }: Omit<ProducerStanding, "names">,
 ): MirrorVerdict {
-  const hasSurvived = ({ since }: Cohort): boolean => !isKeepingUp || since <= lastRunStartedAt
+  // A producer that has never run has shown nothing that would make a difference a matter of time.
+  const hasSurvived = ({ since }: Cohort): boolean =>
+    !isKeepingUp || !lastRunStartedAt || since <= lastRunStartedAt
   const diverged = mergeCohorts(mirror.cohorts.filter(hasSurvived))
   const behind = mergeCohorts(mirror.cohorts.filter((cohort) => !hasSurvived(cohort)))
   const counts = { behind: behind.counts, diverged: diverged.counts }

@@ -62,6 +62,7 @@ test.each([
   ["decimals that one double would hold", csv("0.10000000000000000001"), csv("0.1")],
   ["the texts 1.10 and 1.1", typed("text", "'1.10'"), typed("text", "'1.1'")],
   ["007 and 7", csv("007"), csv("7")],
+  ["a phone number with and without its plus", csv("+491701234567"), csv("491701234567")],
   ["NULL and an empty text", typed("text", "NULL"), typed("text", "''")],
   ["NULL and 0", csv(""), typed("integer", "0")],
   [

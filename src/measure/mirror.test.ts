@@ -49,6 +49,23 @@ test("rows that change during a run are behind, also on the first, and diverged 
   ])
 })
 
+test("a copy is diverged while its producer has never run", async () => {
+  const world = await mirrored(20)
+  world.copy("id < 10")
+  expect(await world.codes("copy")).toEqual(["diverged"])
+})
+
+test("a change during the run excuses no other row, also where only the copy names the key", async () => {
+  const datasets = {
+    source: { file: "a.csv" },
+    copy: { file: "b.csv", mirrors: "source", key: "ref", columns: { ref: "id" } },
+  }
+  const world = await shop(datasets, { "a.csv": "id\n1\n2\n", "b.csv": "ref\n1\n" })
+  expect(await world.produce("copy", () => world.box.write("a.csv", "id\n1\n2\n3\n"))).toEqual([
+    expect.stringContaining("1 missing (2)"),
+  ])
+})
+
 test("a change between runs is behind only while the producer keeps up", async () => {
   const world = await mirrored(20)
   await world.produce("copy", world.copy)

@@ -1,5 +1,5 @@
 import { Cohorts } from "../core/cohorts.ts"
-import { findColumn } from "../core/column.ts"
+import { findColumn, isSameName } from "../core/column.ts"
 import type { Difference } from "../core/comparison.ts"
 import { shortHash } from "../core/hash.ts"
 import type { MirrorResult } from "../core/mirror.ts"
@@ -22,10 +22,14 @@ export interface Occasion {
   readonly ifUnknown?: Instant
 }
 
-/** The key that a source is shelved by: its own, or else its copy's. */
+/** The key that a source is shelved by: its own, or else its copy's, under the source's names. */
 function shelvingKey(source: Dataset, copy: DatasetPlan): string[] {
   const key = source.plan.key.length ? source.plan.key : copy.key
-  const columns = key.flatMap((name) => findColumn(source.columns, name)?.name ?? [])
+  const renames = Object.entries(copy.columns)
+  const columns = key.flatMap((name) => {
+    const names = [name, ...(renames.find((pair) => pair.some((each) => isSameName(each, name))) ?? [])]
+    return names.flatMap((each) => findColumn(source.columns, each)?.name ?? []).slice(0, 1)
+  })
   return columns.length === key.length ? columns : []
 }
 

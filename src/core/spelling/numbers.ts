@@ -11,6 +11,7 @@ const LONGEST_NUMBER = 400
 const LARGEST_EXPONENT = 400
 /** How programs write most numbers. It is read in a tenth of the time; the groups leave out zeros at the end. */
 const PLAIN = /^(0|-?[1-9]\d*)(?:(\.\d*[1-9])0*|\.0+)?$/
+const PHONE_NUMBER = /^\+\d{9,15}$/
 const UNIT = String.raw`\p{Sc}|%|USD|EUR|GBP|CHF`
 
 function spelling(point: string, thousands: string): RegExp {
@@ -35,14 +36,14 @@ function plainDecimal(whole: string, fraction: string, exponent: number): string
   return after ? `${before}.${after}` : before
 }
 
-/** Reads a number exactly, without floating point. A code with leading zeros, such as 007, is not one. */
+/** Reads a number exactly, without floating point. A code such as 007 or +491701234567 is not one. */
 export function readNumber(written: string, mark: DecimalMark): WrittenNumber | undefined {
   if (written.length > LONGEST_NUMBER) return undefined
   const plain = mark === "." && PLAIN.exec(written)
   if (plain) return { value: `${plain[1]}${plain[2] ?? ""}` }
   const text = written.normalize("NFKC").trim().replace("\u2212", "-")
   const parts = SPELLINGS[mark].exec(text)?.groups
-  if (!parts) return undefined
+  if (!parts || PHONE_NUMBER.test(text)) return undefined
   const { before = "", whole = "", fraction = "", exponent = "0", after = "" } = parts
   const edges = `${before}|${after}`
   const sign = SIGNS[edges.replace(/[^-+()|]/g, "")]
