@@ -13,8 +13,6 @@ import { lookAt } from "./look.ts"
 import { type Reading, step, timeoutOf } from "./reading.ts"
 import { datasetMemories, type Memory } from "./states.ts"
 
-export { neighboursOf }
-
 const EXAMPLES_KEPT = 5
 const LONGEST_EXAMPLE = 80
 
