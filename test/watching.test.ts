@@ -209,6 +209,17 @@ describe("serve", () => {
     )
   })
 
+  test("goes on sweeping while the clock stands still", async () => {
+    const box = sandbox({
+      "stopgap.yaml": `jobs: { import: { ping_id: import-token }, publish: { run: "true", after: import } }`,
+    })
+    const now = Date.now()
+    const { server, request, runs } = await served(box, { clock: () => now })
+    await eventually(() => expect(server.live.watcher.sweeper.latest).toBeDefined())
+    await request("/api/push/import-token")
+    await eventually(async () => expect(await runs("publish")).toMatchObject([{ outcome: "ok" }]))
+  })
+
   test("a dataset and a channel that hang hold up neither jobs nor other notices", async () => {
     const [stuck, phone] = [await httpServer(() => {}), await httpServer()]
     const box = sandbox({

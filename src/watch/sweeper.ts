@@ -31,6 +31,8 @@ function restAfter(cost: Duration, hasChanged: boolean): Duration {
 
 interface Sweep {
   readonly at: Instant
+  /** By the process's own timer, which goes on where the clock has been stopped. */
+  readonly began: number
   readonly cost: Duration
   readonly project?: Project
   readonly revision?: string
@@ -40,7 +42,7 @@ interface Sweep {
 export class Sweeper {
   /** The newest sweep's view. */
   latest: Survey | undefined
-  private last: Sweep = { at: 0, cost: 0 }
+  private last: Sweep = { at: 0, began: 0, cost: 0 }
   private recordedAt: Instant = 0
   private resumedAt: Instant = 0
   private heartbeatAt: Instant = 0
@@ -82,7 +84,7 @@ export class Sweeper {
   private async sweepIfDue(project: Project): Promise<void> {
     const { last } = this
     const at = project.clock()
-    const rested = Math.abs(at - last.at)
+    const rested = Math.max(Math.abs(at - last.at), performance.now() - last.began)
     const revision = await storeRevision(project.store)
     const hasChanged = revision === undefined || revision !== last.revision
     if (project === last.project && rested < restAfter(last.cost, hasChanged)) return
@@ -94,6 +96,7 @@ export class Sweeper {
     // One sweep that had to wait for the store says little of the next.
     this.last = {
       at,
+      began,
       cost: Math.min(performance.now() - began, last.project ? 2 * last.cost + 5 : FIRST_COST_AT_MOST),
       project,
       revision,
