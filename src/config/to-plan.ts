@@ -23,6 +23,17 @@ function withNames<Entry, Defaults>(
   )
 }
 
+/** A copy writes no footer, so in its target a last row such as `Total,4` is a record. */
+function datasetsOf({ datasets, jobs }: Config): Config["datasets"] {
+  const targets = new Set(Object.values(jobs).map(({ copy }) => copy?.to))
+  return Object.fromEntries(
+    Object.entries(datasets).map(([name, entry]) => [
+      name,
+      targets.has(name) ? { ...entry, footer: "keep" } : entry,
+    ]),
+  )
+}
+
 function fillIn(parsed: Config, { dir, file, hostZone }: Origin): Plan {
   const inherited = {
     timezone: parsed.timezone ?? hostZone,
@@ -37,7 +48,7 @@ function fillIn(parsed: Config, { dir, file, hostZone }: Origin): Plan {
     dir,
     file,
     jobs: withNames(parsed.jobs, { ...inherited, declaredZone: parsed.timezone }),
-    datasets: withNames(parsed.datasets, inherited),
+    datasets: withNames(datasetsOf(parsed), inherited),
     readers: withNames(parsed.readers, {}),
     channels: withNames(parsed.channels, {}),
     handovers: withNames(parsed.handovers, {}),

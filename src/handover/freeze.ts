@@ -1,5 +1,5 @@
 // Writes an archive. It is staged beside its place and then renamed, so it is there whole or not at all.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs"
+import { rmSync, writeFileSync } from "node:fs"
 import { writeFile } from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
 import { csvLine } from "../core/csv.ts"
@@ -11,7 +11,7 @@ import type { DatasetPlan } from "../core/plan/dataset.ts"
 import type { Redact } from "../core/redaction.ts"
 import type { Dataset } from "../datasets/dataset.ts"
 import { withDatasets } from "../datasets/open.ts"
-import { flushToDisk, publish, stagingPath } from "../host/files.ts"
+import { flushToDisk, makeFolder, publish, stagingPath } from "../host/files.ts"
 import { identityOf } from "../host/identity.ts"
 import { type Reading, step } from "../measure/reading.ts"
 import { answersOf } from "./answers.ts"
@@ -65,7 +65,7 @@ export async function freeze(
   const { redact } = within
   try {
     clearStaged(folder)
-    mkdirSync(staged, { recursive: true })
+    makeFolder(staged)
     await step(within, undefined, async (context) => {
       await withDatasets([registry], context, ([dataset]) =>
         writeFile(join(staged, ARCHIVE_FILES.registry), registryLines(dataset, redact)),

@@ -27,7 +27,9 @@ export function activityOf(state: JobState, isMissed: boolean, now: Instant): Ac
       sentence: `Started, but blocked for ${roughly(now - state.cursor.blocked.since)}.`,
     }
   const asked = last?.resumed ? undefined : last
-  if (asked && (lastAnsweredAt ?? 0) < asked.startedAt && (asked.outcome !== "ok" || state.reportsAnswered)) {
+  // Work that exited 0 is taken to have had its answer, unless the job is one that says so itself.
+  const mayBeUnanswered = state.reportsAnswered || asked?.outcome === "failed" || asked?.outcome === "lost"
+  if (asked && mayBeUnanswered && (lastAnsweredAt ?? 0) < asked.startedAt) {
     const lastTime = lastAnsweredAt === undefined ? "" : `; last answered ${ago(lastAnsweredAt, now)}`
     return { kind: "not-answered", sentence: `Started, but not answered${lastTime}.` }
   }

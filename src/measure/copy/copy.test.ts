@@ -385,6 +385,17 @@ test("a file keeps its mode, a link stays a link, and a damaged file is replaced
   expect(statSync(world.box.path("real.parquet")).mode & 0o777).toBe(0o640)
 })
 
+test("a last row that looks like a total is a record of the CSV that a copy writes", async () => {
+  const files = {
+    "in.jsonl": jsonLines([
+      { id: "Shell", n: 1 },
+      { id: "Total", n: 2 },
+    ]),
+  }
+  const world = await copying({ file: "in.jsonl" }, TARGETS.csv(), files)
+  expect([await world.outcome(), (await world.rows()).length]).toEqual(["ok", 2])
+})
+
 test("declared counts are reported", async () => {
   const world = await copying(
     CSV,
