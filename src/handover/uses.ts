@@ -1,5 +1,4 @@
 // Who touches which file or table around the config. It is read from schedules and code; nothing is run.
-import { existsSync, realpathSync } from "node:fs"
 import { basename, join } from "node:path"
 import { ARCHIVE_FILES } from "../core/handover/manifest.ts"
 import type { DatasetPlan } from "../core/plan/dataset.ts"
@@ -67,13 +66,12 @@ export async function surroundingsOf(
 ): Promise<Surroundings> {
   const lookFor = paths.map((path) => basename(path))
   const found = await scan({ root, crontabs: ownCrontab(root), lookFor, now: setting.clock() })
-  // An archive, a tracker's export or Stopgap's own copy of the config may speak of a file, but does not read it.
+  // An archive or a tracker's export may speak of a file, but does not read it.
   const data = Object.values(setting.plan.datasets).flatMap(
     (dataset) => (dataset.kind === "file" && pathOf(dataset, root)) || [],
   )
-  const own = existsSync(setting.stateFolder) ? [realpathSync(setting.stateFolder)] : []
   const isCode = ({ file }: Place): boolean =>
-    basename(file) !== ARCHIVE_FILES.manifest && !covers([...data, ...own], file)
+    basename(file) !== ARCHIVE_FILES.manifest && !covers(data, file)
   const isTelling = ({ mode, by, file }: Use): boolean =>
     mode !== "names" || by.kind === "job" || languageOf(file) !== undefined
   const uses = found.resources.flatMap(({ path, table, uses }) =>

@@ -22,7 +22,7 @@ const SCREENS: Partial<Record<Language, RegExp>> = {
 }
 const SERVICE =
   /\bwhile\s*\(?\s*(?:True|true|1|:)\s*[):;\n][\s\S]{0,2000}\bsleep\b|setInterval|schedule\.every|node-cron|apscheduler|celery|run_polling/
-const GENERATED = /\.min\.js$|[-.]lock\.\w+$|(?:^|\/)stopgap\.ya?ml$/
+const GENERATED = /\.min\.js$|[-.]lock\.\w+$|(?:^|\/)stopgap(?:\.ya?ml|\/configs\/\w+\.json)$/
 const COMMENTED = /^\s*(?:#|\/\/|;|\*|--)/
 /** A config that lists a file in order to rotate, ignore or mount it does not read it. */
 const HOUSEKEEPING = /logrotate|ignore|compose|\/\.github\//
