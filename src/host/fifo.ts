@@ -1,9 +1,9 @@
 import { execFileSync, spawn } from "node:child_process"
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs"
-import { Socket } from "node:net"
+import { closeSync, constants, fstatSync, openSync } from "node:fs"
 import { codeOf } from "../core/errors.ts"
 import { removeQuietly } from "./files.ts"
 import { after } from "./pause.ts"
+import { type PipeWatch, readNow, type WatchPipe, watchPipe } from "./pipe-watch.ts"
 import { DRAIN } from "./shell.ts"
 
 /** Takes one chunk, which is valid only until it returns or its promise resolves. `false` means: nobody reads on. */
@@ -24,16 +24,6 @@ const LARGEST_PIPE_BYTES = 2 ** 20
 /** A child that ends sooner has its output read in one go, which spares it the cost of a socket. */
 const UNWATCHED_MS = 5
 const SYSTEM_PATH = { PATH: `/usr/bin:/bin:${process.env.PATH}` }
-
-/** The number of bytes, 0 at the end, or undefined while a writer is still there but silent. */
-function readNow(descriptor: number, buffer: Buffer): number | undefined {
-  try {
-    return readSync(descriptor, buffer)
-  } catch (error) {
-    if (codeOf(error) === "EAGAIN") return undefined
-    throw error
-  }
-}
 
 /** Node cannot make a FIFO without starting a program, so each is kept for the next run if nobody still writes to it. */
 function openReadEnd(path: string, buffer: Buffer): number {
@@ -65,18 +55,18 @@ function handOver(path: string, readEnd: number, onward: number | undefined): vo
     .unref()
 }
 
-export function openFifo(path: string): Fifo {
+export function openFifo(path: string, startWatch: WatchPipe = watchPipe): Fifo {
   const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES)
   const readEnd = openReadEnd(path, buffer)
   const writeEnd = openSync(path, constants.O_WRONLY)
   let consume: Consumer
   let consuming: Promise<unknown> | undefined
-  let socket: Socket | undefined
+  let watcher: PipeWatch | undefined
   let cancelWatch: () => void
   let state: "flowing" | "draining" | "closed" = "flowing"
 
   const close = (): void => {
-    if (socket) socket.destroy()
+    if (watcher) watcher.destroy()
     else if (state !== "closed") closeSync(readEnd)
     state = "closed"
   }
@@ -85,24 +75,24 @@ export function openFifo(path: string): Fifo {
     consuming = consume(buffer.subarray(0, bytes))?.then((isWanted) => {
       // Closing gives the child the SIGPIPE that it would have got without us.
       if (!isWanted) close()
-      else if (state === "flowing") socket?.resume()
+      else if (state === "flowing") watcher?.resume()
     })
     return consuming === undefined
   }
 
-  const watch = (): Socket => {
-    const options = { fd: readEnd, readable: true, writable: false, onread: { buffer, callback: onChunk } }
-    socket ??= new Socket(options)
+  const watch = (): PipeWatch => {
+    watcher ??= startWatch(readEnd, buffer, onChunk)
     state = "flowing"
-    return socket.resume()
+    watcher.resume()
+    return watcher
   }
 
-  const isClosed = (): boolean => state === "closed" || socket?.destroyed === true
+  const isClosed = (): boolean => state === "closed" || watcher?.destroyed === true
 
   /** Resolves to whether the end has come. However slow the consumer, all that is in the pipe now reaches it. */
   const takeWhatIsThere = async (): Promise<boolean> => {
     if (state === "flowing") state = "draining"
-    socket?.pause()
+    watcher?.pause()
     await consuming
     for (let taken = 0; taken <= LARGEST_PIPE_BYTES; ) {
       const bytes = isClosed() ? 0 : readNow(readEnd, buffer)
