@@ -1,8 +1,8 @@
-import { parseEnv } from "node:util"
 import { messageOf, StopgapError } from "../core/errors.ts"
 import type { Template } from "../core/plan/common.ts"
 import type { Plan } from "../core/plan/plan.ts"
 import { credentialsIn, type Redact, redactor, SECRET_NAME, VARIABLE } from "../core/redaction.ts"
+import { parseEnvFile } from "./env-file.ts"
 import { readIfPresent } from "./files.ts"
 import { type Environment, resolvePath } from "./paths.ts"
 
@@ -34,7 +34,7 @@ export function secretsOf(plan: Pick<Plan, "dir" | "envFile" | "secrets">, inher
     if (!plan.envFile) return {}
     const path = resolvePath(plan.dir, plan.envFile)
     try {
-      return parseEnv(readIfPresent(path)?.replace(/^\uFEFF/, "") ?? "") as Environment
+      return parseEnvFile(readIfPresent(path) ?? "")
     } catch (error) {
       throw new StopgapError(`Cannot read env_file ${path}: ${messageOf(error)}.`, "Check its permissions.")
     }
