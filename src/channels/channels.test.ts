@@ -8,6 +8,7 @@ import { planFromObject } from "../config/parse.ts"
 import { LARGEST_BODY_BYTES, type Message } from "../core/message.ts"
 import { settingOf } from "../open.ts"
 import { attempt } from "../outbox/attempt.ts"
+import { executeUrl } from "./discord.ts"
 import { fitted } from "./text.ts"
 
 const NOTICE: Message = {
@@ -156,6 +157,12 @@ describe("webhook", () => {
     }
   })
 
+  test("a signed id has no full stop", async () => {
+    const { body, headers } = await sent({ secret: SIGNING_SECRET }, { id: "task-1.10" })
+    expect(headers).toMatchObject({ "webhook-id": "task-1%2E10", "idempotency-key": "task-1.10" })
+    expect(new Webhook(SIGNING_SECRET).verify(body, headers as never)).toHaveProperty("data.id", "task-1.10")
+  })
+
   test("a secret without the whsec_ prefix is the key itself", async () => {
     const { body, headers } = await sent({ secret: "plain words" }, {})
     expect(new Webhook("plain words", { format: "raw" }).verify(body, headers as never)).toHaveProperty(
@@ -197,6 +204,24 @@ describe("webhook", () => {
   })
 })
 
+test.each([
+  ["https://discord.com/api/webhooks/1/t", "https://discord.com/api/v10/webhooks/1/t"],
+  ["https://ptb.discordapp.com/api/v6/webhooks/1/t", "https://ptb.discordapp.com/api/v10/webhooks/1/t"],
+  ["https://relay.example.com/api/webhooks/1/t", "https://relay.example.com/api/webhooks/1/t"],
+])("discord's %s is called as %s", (given, called) => {
+  expect(executeUrl(given)).toBe(`${called}?wait=true`)
+})
+
+test.each([
+  ["telegram", "Bad Request: text is too long", "rejected"],
+  ["telegram", "Bad Request: ENTITIES_TOO_LONG", "rejected"],
+  ["pagerduty", "Event object is invalid: Length of 'routing_key' is incorrect", "pending"],
+])("a 400 from %s that says %j leaves the message %s", async (kind, words, state) => {
+  const { url } = await httpServer((_, response) => response.writeHead(400).end(words))
+  const chat = kind === "telegram" ? { chat: 1 } : {}
+  expect(await deliver({ [kind]: TOKEN, url, ...chat })).toMatchObject({ state })
+})
+
 test("telegram follows a group to its new id", async () => {
   const service = await httpService("telegram")
   expect(await deliver({ ...service.config, chat: -7 })).toEqual({ state: "delivered" })
@@ -224,6 +249,13 @@ describe("email", () => {
     const { config, server } = await emailService()
     server.refuse = { stage: "recipient", code: 550 }
     expect(await deliver(config)).toMatchObject({ state: "pending", problem: expect.stringContaining("550") })
+  })
+
+  test("a recipient who is refused is named, although another has the mail", async () => {
+    const { config, server } = await emailService()
+    const delivery = await deliver({ ...config, email: ["ops@example.com", "nobody@example.com"] })
+    expect(delivery).toMatchObject({ state: "rejected", problem: expect.stringContaining("refused nobody@") })
+    expect(server.mails).toMatchObject([{ recipients: ["ops@example.com"] }])
   })
 
   test("smtps on a plain port is named as the cause", async () => {

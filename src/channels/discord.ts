@@ -23,15 +23,22 @@ function escaped(text: string): string {
   return text.replace(urlOrMarkup, (markup, url?: string) => url ?? `\\${markup}`)
 }
 
-const discord: Channel<"discord"> = async (target, message, attempt) => {
-  const url = parseHttpUrl(attempt.expand(target.discord))
+/** The URL that Discord hands out names no version, and so gets version 6, with other errors and waits in milliseconds. */
+export function executeUrl(webhook: string): string {
+  const url = parseHttpUrl(webhook)
+  if (/(^|\.)discord(app)?\.com$/.test(url.hostname))
+    url.pathname = url.pathname.replace(/^\/api\/(v\d+\/)?/, "/api/v10/")
   url.searchParams.set("wait", "true") // Otherwise a message that was not saved gets no error.
+  return url.href
+}
+
+const discord: Channel<"discord"> = async (target, message, attempt) => {
   const payload = {
     content: escapedWithin(orId(wholeText(message), message), CONTENT_LENGTH, escaped),
     allowed_mentions: { parse: [] },
     flags: SUPPRESS_EMBEDS,
   }
-  const reply = await postJson(url.href, payload, attempt)
+  const reply = await postJson(executeUrl(attempt.expand(target.discord)), payload, attempt)
   const { code = 0, errors, retry_after } = fieldsOf<Refusal>(reply)
   return deliveryOf(reply, attempt, {
     isCondemned: CONDEMNING_CODES.includes(code) || errors?.content !== undefined,

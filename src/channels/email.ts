@@ -9,6 +9,7 @@ import type { ChannelTarget } from "../core/plan/channel.ts"
 import { spellDuration } from "../core/time.ts"
 import { shortened } from "../core/words.ts"
 import { deadline } from "../host/deadline.ts"
+import { PATIENT_CONNECTING } from "../host/http.ts"
 import type { Attempt, Channel } from "./port.ts"
 
 const SUBJECT_LENGTH = 200
@@ -65,12 +66,13 @@ function mailOf(target: ChannelTarget<"email">, message: Message, { expand }: At
   }
 }
 
-/** Nodemailer cannot be stopped, so it is handed a connection that can. */
-async function submit(server: Server, mail: SendMailOptions, signal: AbortSignal): Promise<void> {
-  const connection = connect({ host: server.host, port: server.port, signal })
+/** Nodemailer cannot be stopped, so it is handed a connection that can. Resolves to the recipients that were refused. */
+async function submit(server: Server, mail: SendMailOptions, signal: AbortSignal): Promise<string[]> {
+  const connection = connect({ ...PATIENT_CONNECTING, host: server.host, port: server.port, signal })
   await once(connection, "connect")
   try {
-    await createTransport({ ...server, connection }).sendMail(mail)
+    const { rejected } = await createTransport({ ...server, connection }).sendMail(mail)
+    return rejected.map(String)
   } finally {
     connection.on("error", () => {}).destroySoon()
   }
@@ -93,8 +95,11 @@ const email: Channel<"email"> = async (target, message, attempt): Promise<Delive
   const mail = mailOf(target, message, attempt)
   const { signal, release } = deadline(attempt.timeout, attempt.signal)
   try {
-    await submit(server, mail, signal)
-    return DELIVERED
+    const refused = await submit(server, mail, signal)
+    if (refused.length === 0) return DELIVERED
+    // Left pending, it would reach the others again and again, and hold back all later mail to them.
+    const problem = `${server.host}:${server.port} refused ${refused.join(", ")}. The other recipients have the mail.`
+    return { state: "rejected", problem }
   } catch (error) {
     const cause = signal.aborted ? `no answer within ${spellDuration(attempt.timeout)}` : causeOf(error)
     const problem = `Mail through ${server.host}:${server.port} failed: ${cause}`

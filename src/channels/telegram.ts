@@ -8,7 +8,7 @@ import { escapedWithin, orId, withoutMentions } from "./text.ts"
 const API = "https://api.telegram.org"
 const TEXT_LENGTH = 4096
 /** A 400 may as well say "chat not found", which is the channel's fault. */
-const CONDEMNING_ERRORS = /message is too long|message text is empty|text must be/i
+const CONDEMNING_ERRORS = /(message|text) is too long|entities_too_long|message text is empty|text must be/i
 
 interface Refusal {
   readonly parameters: { readonly retry_after?: number; readonly migrate_to_chat_id?: number }

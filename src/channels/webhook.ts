@@ -56,6 +56,8 @@ const webhook: Channel<"webhook"> = async (target, message, attempt) => {
       : encoded(fillTemplate(target.body, message, expand), own["content-type"])
   const id = headerSafe(message.id)
   const timestamp = String(Math.floor(now / SECOND))
+  // Full stops divide what is signed, so the specification allows none in an id.
+  const signedId = id.replaceAll(".", "%2E")
   const headers = {
     "content-type": isJsonDocument(body) ? JSON_TYPE : "text/plain; charset=utf-8",
     ...own,
@@ -63,7 +65,8 @@ const webhook: Channel<"webhook"> = async (target, message, attempt) => {
     "webhook-id": id,
     "webhook-timestamp": timestamp,
     ...(target.secret && {
-      "webhook-signature": await signatures(expand(target.secret), `${id}.${timestamp}.${body}`),
+      "webhook-id": signedId,
+      "webhook-signature": await signatures(expand(target.secret), `${signedId}.${timestamp}.${body}`),
     }),
   }
   const reply = await post({ url, method: target.method?.toUpperCase(), headers, body }, attempt)

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest"
+import { Socket } from "node:net"
+import { expect, onTestFinished, test, vi } from "vitest"
 import { httpServer } from "../../test/support/http-server.ts"
 import { requestHttp } from "./http.ts"
 
@@ -73,4 +74,12 @@ test("a kept connection that the server has dropped is replaced", async () => {
   )
   await requestHttp({ url: server.url })
   expect((await requestHttp({ url: server.url })).body).toBe("ok")
+})
+
+test("each of a host's addresses gets time for a distant handshake", async () => {
+  const { url } = await httpServer()
+  const connect = vi.spyOn(Socket.prototype, "connect")
+  onTestFinished(() => connect.mockRestore())
+  await requestHttp({ url })
+  expect(connect.mock.calls.flat(2)[0].autoSelectFamilyAttemptTimeout).toBeGreaterThan(1000)
 })

@@ -29,6 +29,9 @@ export interface HttpReply<Body> {
 /** A request that got no whole reply. Its message names the host, and never the rest of the URL. */
 export class HttpError extends StopgapError {}
 
+/** Node gives up on each of a host's addresses but the last after 250 ms, which a distant server cannot meet. */
+export const PATIENT_CONNECTING = { autoSelectFamilyAttemptTimeout: 2500 } as const
+
 const CAUSES: Readonly<Record<string, string>> = {
   ECONNREFUSED: "the connection was refused",
   ECONNRESET: "the connection was closed before the reply was complete",
@@ -83,9 +86,10 @@ async function exchange(request: HttpRequest): Promise<IncomingMessage> {
   const url = parseHttpUrl(request.url)
   const client = url.protocol === "https:" ? await import("node:https") : await import("node:http")
   const headers = { "user-agent": `Stopgap/${VERSION}`, ...request.headers }
+  const options = { ...PATIENT_CONNECTING, method: methodOf(request), headers, signal: request.signal }
   const attempt = (): Promise<IncomingMessage> =>
     new Promise((resolve, reject) => {
-      const outgoing = client.request(url, { method: methodOf(request), headers, signal: request.signal })
+      const outgoing = client.request(url, options)
       let isAnswered = false
       outgoing.on("response", (reply) => {
         isAnswered = true

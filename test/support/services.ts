@@ -55,7 +55,8 @@ const BEHAVIOURS = {
       const { topic, title, message } = JSON.parse(body)
       if (headers.authorization !== `Bearer ${TOKEN}`) return [403]
       if (path !== "/" || topic !== "alerts") return [400, { code: 40009 }]
-      return bytes(body) > 8192 || bytes(message) > 4096 ? [413, { code: 41303 }] : lines(title, message)
+      if (bytes(body) > 8192) return [413, { code: 41303 }]
+      return bytes(message) >= 4096 ? [400, { code: 40014 }] : lines(title, message)
     },
     replies: {
       well: [200, { event: "message" }],
@@ -74,7 +75,7 @@ const BEHAVIOURS = {
     replies: {
       well: [200, "ok"],
       busy: [429, "rate_limited", WAIT],
-      unauthorised: [400, "invalid_token"],
+      unauthorised: [403, "invalid_token"],
       condemning: [400, "invalid_payload"],
     },
   },

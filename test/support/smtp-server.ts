@@ -10,7 +10,7 @@ function refusal(responseCode: number, text: string) {
   return Object.assign(new Error(text), { responseCode })
 }
 
-/** An SMTP server on loopback that wants a login. Set `refuse` to a stage and a reply, or to no reply at all. */
+/** An SMTP server on loopback that wants a login and knows no `nobody@`. Set `refuse` to a stage and a reply, or to no reply at all. */
 export async function smtpServer() {
   const at = (stage: string, proceed: (error?: Error) => void, accept = () => proceed()) => {
     if (handle.refuse?.stage !== stage) accept()
@@ -27,7 +27,8 @@ export async function smtpServer() {
         isKnown ? done(null, { user: username }) : done(refusal(535, "Unknown login")),
       )
     },
-    onRcptTo: (_, __, done) => at("recipient", done),
+    onRcptTo: ({ address }, _, done) =>
+      address.startsWith("nobody@") ? done(refusal(550, "No such user")) : at("recipient", done),
     async onData(stream, { envelope }, done) {
       const mail = await PostalMime.parse(await buffer(stream))
       handle.seen.push(mail)
