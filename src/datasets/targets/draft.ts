@@ -1,17 +1,8 @@
-import {
-  chmodSync,
-  chownSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  realpathSync,
-  statSync,
-  writeFileSync,
-} from "node:fs"
+import { chmodSync, chownSync, existsSync, readdirSync, realpathSync, statSync, writeFileSync } from "node:fs"
 import { writeFile } from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
 import { messageOf, StopgapError } from "../../core/errors.ts"
-import { publish, removeQuietly, stagingPath } from "../../host/files.ts"
+import { makeFolder, publish, removeQuietly, stagingPath } from "../../host/files.ts"
 import { processes } from "../../host/processes.ts"
 import { textOfRows, type Writing, writeParquet } from "./formats.ts"
 import type { Snapshot } from "./snapshot.ts"
@@ -54,7 +45,7 @@ export function draftOf(written: string): Draft {
     path,
     async write(rows, writing) {
       try {
-        mkdirSync(dirname(final), { recursive: true })
+        makeFolder(dirname(final))
         removeAbandonedDrafts(final)
         createLike(path, final)
         if (writing.format === "parquet") await writeParquet(rows, path, writing)

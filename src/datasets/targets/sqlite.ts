@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, statSync } from "node:fs"
+import { existsSync, statSync } from "node:fs"
 import { dirname } from "node:path"
 import { setImmediate as nextTurn } from "node:timers/promises"
 import { messageOf, StopgapError } from "../../core/errors.ts"
 import { SECOND } from "../../core/time.ts"
-import { removeQuietly } from "../../host/files.ts"
+import { makeFolder, removeQuietly } from "../../host/files.ts"
 import { openSqlite, type SqliteDatabase } from "../../host/sqlite.ts"
 import { sqliteEngine } from "../engines/sqlite.ts"
 import { describe, pathOf } from "../kinds/sqlite.ts"
@@ -92,7 +92,7 @@ export const openTarget: OpenTarget = async (plan, context) => {
   }
 
   const database = await attempt(() => {
-    mkdirSync(dirname(path), { recursive: true })
+    makeFolder(dirname(path))
     return openSqlite(path, { busyMs: LONGEST_WAIT_FOR_LOCK })
   })
   const close = (): void => {
