@@ -1,7 +1,7 @@
-import type { DuckDb } from "../engines/duckdb.ts"
+import type { Row } from "../../core/column.ts"
 import type { Context } from "../port.ts"
 import { select, type Table, textsOf } from "../table.ts"
-import { type BucketDigest, digestsSql, type Hashed, rowsIn, suspectsSql } from "./buckets.ts"
+import { type BucketDigest, digestsSql, type Hashed, isInteger, rowsIn, suspectsSql } from "./buckets.ts"
 import type { Side } from "./side.ts"
 
 /** A bitmap this wide takes 32 MiB for each thread. */
@@ -10,17 +10,20 @@ const WIDEST_BITMAP = 2 ** 28
 const MOST_EXCERPTED_ROWS = 1_000_000
 
 /** Most keys count up from somewhere. A bitmap shows that those are all different, at a tenth of the cost of DISTINCT. */
-async function areSurelyDistinct(duckdb: DuckDb, table: string, signal: AbortSignal): Promise<boolean> {
-  const [[least, most, count] = []] = await duckdb.all(
-    `SELECT min(key), max(key), count(key) FROM ${table}`,
-    signal,
-  )
+async function areSurelyDistinct(table: Table, integer: string, signal: AbortSignal): Promise<boolean> {
+  const ask = async (...values: string[]): Promise<Row> =>
+    (await table.engine.all(select(table, values), signal))[0] ?? []
+  const key = `TRY_CAST(${integer} AS BIGINT)`
+  const [least, most, count] = await ask(`min(${key})`, `max(${key})`, "count(*)")
   if (!least || !most || BigInt(most) - BigInt(least) >= WIDEST_BITMAP) return false
-  const [[distinct] = []] = await duckdb.all(
-    `SELECT bit_count(bitstring_agg(key, ${least}::BIGINT, ${most}::BIGINT)) FROM ${table}`,
-    signal,
-  )
+  const [distinct] = await ask(`bit_count(bitstring_agg(${key}, ${least}::BIGINT, ${most}::BIGINT))`)
   return distinct === count
+}
+
+/** A column of true integers is stored by itself, as in Parquet, and so can be looked at without the rest. */
+async function hasDistinctIntegers({ table, keys }: Hashed, signal: AbortSignal): Promise<boolean> {
+  const integer = keys.findLast(isInteger)
+  return integer !== undefined && areSurelyDistinct(table, integer.sql, signal)
 }
 
 /** Equal keys get equal numbers. Where different ones do too, their bucket is only looked at more closely. */
@@ -52,16 +55,15 @@ export async function duckDbSide(hashed: Hashed, findsRepeats: boolean, context:
   const digestsOf = (rows: Hashed, mayRepeat: boolean): Promise<BucketDigest[]> =>
     listOf("[*COLUMNS(*)]::BIGINT[]", digestsSql(rows, mayRepeat))
 
-  const digestsOfKept = async (): Promise<BucketDigest[]> => {
-    const key = findsRepeats ? [`${numberOf(hashed)} AS key`] : []
+  const digestsOfKept = async (mayRepeat: boolean): Promise<BucketDigest[]> => {
+    const key = mayRepeat ? [`${numberOf(hashed)} AS key`] : []
     const learned = select(table, [`${bucket} AS bucket`, `${hashed.rowHash} AS row`, ...key])
     await duckdb.all(`CREATE TABLE ${kept.from} AS ${learned}`, signal)
     const digests = await digestsOf(
       { ...hashed, table: kept, bucket: "bucket", keyHash: "key", rowHash: "row" },
-      findsRepeats && !(await areSurelyDistinct(duckdb, kept.from, signal)),
+      mayRepeat && !(await areSurelyDistinct(kept, "key", signal)),
     )
-    const shrink = `CREATE OR REPLACE TABLE ${kept.from} AS SELECT bucket FROM ${kept.from}`
-    await duckdb.all(table.lines ? shrink : `DROP TABLE ${kept.from}`, signal)
+    if (!table.lines) await duckdb.all(`DROP TABLE ${kept.from}`, signal)
     return digests
   }
 
@@ -70,9 +72,17 @@ export async function duckDbSide(hashed: Hashed, findsRepeats: boolean, context:
     if (!table.lines || !taken) return undefined
     const suspects = new Set(buckets)
     if (rowsIn(taken.filter(([name]) => suspects.has(name))) > MOST_EXCERPTED_ROWS) return undefined
-    const ids = `SELECT rowid AS id FROM ${kept.from} WHERE bucket IN (${buckets})`
+    const positions = await listOf<number>(
+      "id",
+      select(kept, ["rowid AS id"], `WHERE bucket IN (${buckets})`),
+    )
     const { excerptOf } = await import("./excerpt.ts")
-    return excerptOf(table.lines, await listOf("id ORDER BY id", ids), rowsIn(taken), context)
+    return excerptOf(
+      table.lines,
+      positions.sort((a, b) => a - b),
+      rowsIn(taken),
+      context,
+    )
   }
 
   const sql = async (buckets?: readonly number[]): Promise<string> => {
@@ -83,7 +93,10 @@ export async function duckDbSide(hashed: Hashed, findsRepeats: boolean, context:
   return {
     sql,
     async digests() {
-      taken = await (findsRepeats || table.lines ? digestsOfKept() : digestsOf({ ...hashed, bucket }, false))
+      const mayRepeat = findsRepeats && !(await hasDistinctIntegers(hashed, signal))
+      taken = await (mayRepeat || table.lines
+        ? digestsOfKept(mayRepeat)
+        : digestsOf({ ...hashed, bucket }, false))
       return taken
     },
     async *rows(buckets) {

@@ -34,6 +34,7 @@ const MOST_THREADS = 4
 /** The appender holds this much before it is made to hand it over. */
 const MOST_APPENDED = 32 * MIB
 const BYTES_PER_CELL = 16
+const LOW_BITS = 2 ** 52 - 1
 
 /** Groups that are numbered in 16 bits are kept in an array. */
 const SETTINGS = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL perfect_ht_threshold = 17"
@@ -72,7 +73,7 @@ const dialect: Dialect = {
       `hash(${columns.map((column) => (isNested(column.type) ? text(column) : column.sql))})`,
     // The last value is only XORed into a hash, so without a second one two rows could swap it unseen.
     // The low 52 bits cross into JavaScript as a plain number.
-    sum: (hash) => `(sum(hash(${hash})) & ${2 ** 52 - 1})::DOUBLE`,
+    sum: (hash) => `(sum((hash(${hash}) & ${LOW_BITS})::BIGINT) & ${LOW_BITS})::DOUBLE`,
     shelf: (texts) => `left(md5(concat_ws('|', ${texts})), 3)`,
   },
 }
