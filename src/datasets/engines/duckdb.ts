@@ -174,8 +174,12 @@ export async function openDuckDb(spillFolder: string): Promise<DuckDb> {
       const [connection, release] = await connect(signal)
       try {
         await run(connection, `CREATE TEMP TABLE result AS ${sql}`)
-        for await (const rows of (await connection.stream("FROM result")).yieldRows()) {
-          yield rows.map((row): Row => row.map(cellOf))
+        // DuckDB reads ahead until this is full, and counts 16 bytes for a text of any length.
+        await connection.run("SET streaming_buffer_size = '64KB'")
+        for await (const chunk of await connection.stream("FROM result")) {
+          const rows = chunk.getRows().map((row): Row => row.map(cellOf))
+          chunk.reset() // The garbage collector does not know how much it holds, and is in no hurry.
+          yield rows
         }
         signal.throwIfAborted()
       } finally {
