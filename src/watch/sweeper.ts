@@ -85,12 +85,13 @@ export class Sweeper {
     const { last } = this
     const at = project.clock()
     const rested = Math.max(Math.abs(at - last.at), performance.now() - last.began)
-    const revision = await storeRevision(project.store)
-    const hasChanged = revision === undefined || revision !== last.revision
+    const hasChanged = last.revision === undefined || last.revision !== (await storeRevision(project.store))
     if (project === last.project && rested < restAfter(last.cost, hasChanged)) return
 
     await this.record(project, at, rested > restAfter(last.cost, false) + AWAY ? last.at : undefined)
     if (project !== last.project) await adoptRenamedSecrets(project)
+    // Read after the sweep's own record, which is no reason for another sweep.
+    const revision = await storeRevision(project.store)
     const began = performance.now()
     await this.sweep(project, at)
     // One sweep that had to wait for the store says little of the next.
