@@ -41,6 +41,12 @@ test("the dashboard shows progress and faults, looks an id up as text, and follo
   await box.stopgap("retire", "task-numbers")
   expect(await page()).toMatch(/5 of 5.*when it was retired/)
   await vi.waitFor(() => expect(seen.stdout + seen.stderr).toContain("Reloaded"), 30_000)
+
+  box.write("tracker.csv", WITHOUT_007)
+  await box.stopgap("check")
+  expect(await page()).toContain('href="/handovers?id=007"')
+  await box.stopgap("accept", "task-numbers")
+  expect(await page()).not.toContain('href="/handovers?id=007"')
 })
 
 test("the library looks an id up, and refuses a number", async () => {

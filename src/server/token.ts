@@ -1,9 +1,9 @@
 import { createHash, createHmac, randomBytes, timingSafeEqual } from "node:crypto"
-import { chmodSync, linkSync, mkdirSync, writeFileSync } from "node:fs"
+import { chmodSync, linkSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { codeOf, messageOf, StopgapError } from "../core/errors.ts"
 import { shortHash } from "../core/hash.ts"
-import { readIfPresent, removeQuietly, stagingPath } from "../host/files.ts"
+import { makeFolder, readIfPresent, removeQuietly, stagingPath } from "../host/files.ts"
 import type { Project } from "../project.ts"
 
 export interface Token {
@@ -25,7 +25,7 @@ function tokenFile({ store, address, stateFolder }: Project): string {
 /** A link appears whole or not at all, so servers that start together agree. */
 function createOnce(file: string): void {
   const staged = stagingPath(file)
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+  makeFolder(dirname(file), 0o700)
   writeFileSync(staged, `${randomBytes(24).toString("hex")}\n`, { mode: 0o600, flush: true })
   try {
     linkSync(staged, file)

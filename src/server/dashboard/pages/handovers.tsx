@@ -1,6 +1,11 @@
 import { spellDay } from "../../../core/calendar.ts"
 import { currentState, FACT_WORDS } from "../../../core/handover/concerns.ts"
-import { type FaultKind, type HandoverState, openReopenings } from "../../../core/handover/state.ts"
+import {
+  type FaultKind,
+  type HandoverState,
+  openAbsences,
+  openReopenings,
+} from "../../../core/handover/state.ts"
 import type { HandoverPlan } from "../../../core/plan/handover.ts"
 import { counted, figure, listed } from "../../../core/words.ts"
 import type { Lookup } from "../../../handover/lookup.ts"
@@ -90,7 +95,11 @@ function Progress({ handover, state }: { handover: HandoverPlan; state: Handover
 /** A column that is absent is one finding, and no fault of each id. */
 function Faults({ state }: { state: HandoverState }): JSX.Element | null {
   const { faults, absent = [] } = state.comparison ?? {}
-  const listable = Object.entries({ ...faults, reopened: openReopenings(state) }).flatMap(([kind, fault]) =>
+  const listable = Object.entries({
+    ...faults,
+    missing: openAbsences(state),
+    reopened: openReopenings(state),
+  }).flatMap(([kind, fault]) =>
     fault && !absent.some((fact) => fact === kind)
       ? [{ name: FAULT_NAMES[kind as FaultKind], ...fault }]
       : [],
