@@ -17,6 +17,7 @@ jobs:
   plain: { run: ./work.sh }
   inbox: { run: ./work.sh, cursor: { order: integer }, sync: "echo $STOPGAP_HOST >> synced" }
   report: { run: ./work.sh, once_per: month }
+  pushed: { run: ./work.sh, once_per: month, sync: test -e remote }
   pinned: { run: ./work.sh, host: nas }
 `
 /** Works for as long as its host's hold file is there. */
@@ -59,6 +60,15 @@ async function machines() {
 }
 
 describe.skipIf(!postgres.isInstalled)("machines that share a store", () => {
+  test("retry a sync alone only where the work was done", async () => {
+    const { box, run, outcomes } = await machines()
+    for (const host of ["ash", "ash"]) await run(host, "pushed")
+    box.write("remote", "")
+    await run("elm", "pushed")
+    expect(await outcomes("pushed")).toEqual(["ash unsynced", "ash unsynced", "elm ok"])
+    expect(box.read("worked")).toBe("ash from []\nelm from []\n")
+  })
+
   test("share locks, periods and cursors, whatever their clocks say", async () => {
     const { box, run, begin, outcomes } = await machines()
     const first = await begin("ash", "inbox", { NEXT: "7" })

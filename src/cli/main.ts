@@ -1,3 +1,4 @@
+import { setDefaultAutoSelectFamilyAttemptTimeout } from "node:net"
 import { CommanderError } from "commander"
 import { messageOf, StopgapError } from "../core/errors.ts"
 import { redactor } from "../core/redaction.ts"
@@ -28,4 +29,6 @@ async function main(args: readonly string[]): Promise<void> {
 process.noDeprecation = true
 // Node 20 has no navigator, and without one pg loads all of fetch just to learn where it is running.
 if (!("navigator" in globalThis)) Object.assign(globalThis, { navigator: { userAgent: "Node.js" } })
+// The database drivers leave this at 250 ms for each address of a host, which a distant one misses.
+setDefaultAutoSelectFamilyAttemptTimeout(2500)
 void main(process.argv.slice(2))

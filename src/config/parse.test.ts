@@ -57,6 +57,7 @@ test("numbers that may be ids stay as written", () => {
 test("a file as Windows saves it reads the same", () => {
   const text = "timezone: Europe/Berlin\njobs:\n  a:\n    once_per: Day\n    timeout: 1.5 Hours\n"
   expect(parse(`\uFEFF${text.replaceAll("\n", "\r\n")}`)).toEqual(parse(text))
+  expect(parse(text.replaceAll("\n", "\r"))).toEqual(parse(text))
   expect(parse(text).jobs.a).toMatchObject({ oncePer: "day", timeout: 5_400_000, timezone: "Europe/Berlin" })
 })
 

@@ -68,7 +68,12 @@ function syntaxProblem({ code, message, pos: [offset] }: YAMLError, text: string
 export function planFromYaml(text: string, origin: Origin & { readonly file: string }): Plan {
   const lineCounter = new LineCounter()
   // The library's own check for repeated keys takes quadratic time.
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false })
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    uniqueKeys: false,
+  })
   const at = (offset: number | undefined, message: string): string =>
     `${origin.file}:${lineCounter.linePos(offset ?? 0).line || 1}: ${message}`
 

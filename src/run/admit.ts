@@ -10,6 +10,7 @@ import type { JobPlan } from "../core/plan/job.ts"
 import type { Instant } from "../core/time.ts"
 import { ownIdentity } from "../host/identity.ts"
 import type { HostLock } from "../host/lock.ts"
+import { hostName } from "../host/machine.ts"
 import { captureCommand } from "../host/shell.ts"
 import { abandonedRuns, LEASE } from "../ledger/abandoned.ts"
 import { jobEnvironment } from "./job-environment.ts"
@@ -49,6 +50,11 @@ interface DeclaredVersion {
   readonly failure?: Ending
 }
 
+/** A SQLite store has one machine, whose name may change from run to run, as a container's does. */
+export function sharingHost({ project }: Recorder): string | undefined {
+  return project.store.kind === "postgres" ? hostName() : undefined
+}
+
 async function declaredVersion({ job, request, recorder: { project } }: Occasion): Promise<DeclaredVersion> {
   if (!job.cursor?.versionFrom) return { version: job.cursor?.version }
   const { ending, stdout, problem } = await captureCommand(job.cursor.versionFrom, {
@@ -77,7 +83,7 @@ async function failAtOnce({ recorder }: Occasion, run: RunStart, ending: Ending)
 async function recordStart(occasion: Occasion, run: RunStart, version: string | undefined): Promise<Applied> {
   const { job, steps, request, recorder, lock } = occasion
   const holder = { wrapper: ownIdentity(), lockFile: lock?.file, leaseUntil: run.startedAt + LEASE }
-  const gate = { force: request.force, canSync: steps.sync !== undefined }
+  const gate = { force: request.force, canSync: steps.sync !== undefined, host: sharingHost(recorder) }
   const applied = await recorder.record({ kind: "started", run, holder, gate, claim: request.claim, version })
   if (applied.refused !== "busy") return applied
 

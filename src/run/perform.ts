@@ -4,7 +4,7 @@ import type { Setback } from "../core/job/event.ts"
 import { periodAt } from "../core/job/period.ts"
 import type { Work } from "../core/job/state.ts"
 import { judgeWork } from "../core/job/verdict.ts"
-import type { Admitted, Occasion } from "./admit.ts"
+import { type Admitted, type Occasion, sharingHost } from "./admit.ts"
 import { auditDatasets, prepareDatasetAudit } from "./audit.ts"
 import { Capture } from "./capture.ts"
 import { keepLease, type Lease } from "./lease.ts"
@@ -53,6 +53,7 @@ async function doWork(
       ...(await attemptWork(steps.work, context, capture)),
       startedAt: start.startedAt,
       declaredVersion: version,
+      host: sharingHost(recorder),
       attempts: number > 1 ? number : undefined,
     }),
     (work) => judgeWork(job, recorder.state, work).outcome === "blocked",

@@ -57,6 +57,8 @@ function systemd(service: Service): ServiceFile {
     "RestartSec=5",
     "# Only the server gets TERM, so that it can let its jobs finish.",
     "KillMode=mixed",
+    // Or one job that is killed for its memory would stop the server, and every other job with it.
+    "OOMPolicy=continue",
     `TimeoutStopSec=${STOP_PATIENCE / SECOND}`,
     "",
     "[Install]",

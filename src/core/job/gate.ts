@@ -21,6 +21,8 @@ export interface GateOptions {
   readonly force?: boolean
   /** Whether there is a sync step that can be run apart from the work. */
   readonly canSync: boolean
+  /** This machine, when several share the store. */
+  readonly host?: string
 }
 
 /** With no schedule to go by, a run this soon after unsynced work is taken for a retry, and a later one for the next run. */
@@ -55,6 +57,8 @@ function pendingPassage(
   const period = periodAt(job, startedAt)
   if (!options.canSync)
     return work("its last work was not proven synced, and there is no separate sync to retry")
+  if (options.host !== undefined && options.host !== pending.work.host)
+    return work("the unsynced work lies on another machine")
   if (pending.isOverwritten) return work("later work has replaced the unsynced work, and failed its audit")
   if (!period) {
     if (isNewWorkDue(job, state, startedAt, now))

@@ -40,6 +40,8 @@ export interface Work {
   readonly evidence: Evidence
   /** From `version:` or `version_from:`. */
   readonly declaredVersion?: string
+  /** Where its result lies, when several machines share the store. */
+  readonly host?: string
   readonly attempts?: number
   /** Whole and redacted; only for a job with `wake`. */
   readonly stdout?: string

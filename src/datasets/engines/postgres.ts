@@ -3,6 +3,7 @@ import type { Row } from "../../core/column.ts"
 import { messageOf, StopgapError } from "../../core/errors.ts"
 import { own } from "../../core/names.ts"
 import { SECOND } from "../../core/time.ts"
+import { withLibpqTls } from "../../host/postgres-tls.ts"
 import type { Column, Dialect, Engine } from "../port.ts"
 import { standardSql } from "../sql.ts"
 import { type Pool, poolOf } from "./pool.ts"
@@ -87,7 +88,7 @@ export async function connect(
 ): Promise<pg.Client> {
   try {
     const client = new pg.Client({
-      connectionString,
+      connectionString: await withLibpqTls(connectionString),
       types: AS_TEXT,
       connectionTimeoutMillis: CONNECT_TIMEOUT,
       fallback_application_name: "stopgap",

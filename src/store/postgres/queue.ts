@@ -24,7 +24,7 @@ export async function openQueue<Item>(
   url: string,
   take: (item: Item) => Promise<void>,
 ): Promise<Queue<Item>> {
-  const target = targetOf(url)
+  const target = await targetOf(url)
   // As a lost item is offered again, none has to wait for the disk.
   const pgPool = sturdyPool(target, {
     max: 4,

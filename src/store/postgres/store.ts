@@ -66,7 +66,7 @@ function storeAt(target: Target): Store {
 }
 
 export async function openPostgresStore(url: string): Promise<Store> {
-  const target = targetOf(url)
+  const target = await targetOf(url)
   const store = storeAt(target)
   const dialect = dialectOf(target)
   try {

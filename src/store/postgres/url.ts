@@ -1,5 +1,6 @@
 import pg from "pg"
 import { messageOf, StopgapError } from "../../core/errors.ts"
+import { withLibpqTls } from "../../host/postgres-tls.ts"
 
 /** Where a PostgreSQL store is. */
 export interface Target {
@@ -32,20 +33,17 @@ function withoutSecrets(connectionString: string): string {
   }
 }
 
-/** Left alone, the driver takes these three modes for verify-full, and warns of it in every process. */
-function withLibpqModes(url: string): string {
-  return /[?&]sslmode=(prefer|require|verify-ca)\b/.test(url) ? `${url}&uselibpqcompat=true` : url
-}
-
-export function targetOf(url: string): Target {
-  const connectionString = withLibpqModes(url)
-  if (PASSWORD_CUT_SHORT.test(connectionString)) throw unreadable("it is not clear where the password ends")
-  const schema = new URLSearchParams(connectionString.split("?")[1]).get("schema") ?? DEFAULT_SCHEMA
+export async function targetOf(url: string): Promise<Target> {
+  if (PASSWORD_CUT_SHORT.test(url)) throw unreadable("it is not clear where the password ends")
+  const schema = new URLSearchParams(url.split("?")[1]).get("schema") ?? DEFAULT_SCHEMA
   if (!SCHEMA_NAME.test(schema))
     throw new StopgapError(
       "The schema in the store's URL is not a plain name.",
       "Use up to 50 lower-case letters, digits and underscores, as in ?schema=stopgap_shop.",
     )
+  const connectionString = await withLibpqTls(url).catch((error) => {
+    throw unreadable(messageOf(error))
+  })
   const location = `${withoutSecrets(connectionString)}${schema === DEFAULT_SCHEMA ? "" : `?schema=${schema}`}`
   return { connectionString, schema, location }
 }
