@@ -18,11 +18,15 @@ export function layoutsOf(datasets: Both<Dataset>, { keys, values }: Pairing<Col
       name: pair[side].name,
       isHashedAsText: !areAtHome || pair[0].native !== pair[1].native,
     })
+    const laidValue = (pair: Both<Column>): LaidColumn => ({
+      ...laid(pair),
+      isNumber: pair.every(({ type }) => type === "number"),
+    })
     return {
       hashesIn,
       isWholeRow,
       keys: (isWholeRow ? values : keys).map(laid),
-      values: isWholeRow ? [] : values.map(laid),
+      values: isWholeRow ? [] : values.map(laidValue),
       findsRepeats: side === 0 && !isWholeRow && !isKeptUnique,
     }
   })

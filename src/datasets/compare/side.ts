@@ -8,6 +8,8 @@ export interface LaidColumn {
   readonly name: string
   /** Set where the other side holds it in another type. */
   readonly isHashedAsText: boolean
+  /** Set where both sides hold numbers, so that the zeros at the end of such a text mean nothing. */
+  readonly isNumber?: boolean
 }
 
 /** What both sides agree on, so that their digests can be compared. */
@@ -79,6 +81,19 @@ async function whereHashed(
     : inDuckDb(table, context, table.columns, onRows)
 }
 
+/** A decimal's 0.10 is a double's 0.1. If they were hashed as written, every bucket would differ. */
+function withoutLastZeros(text: string): string {
+  const number = String.raw`^(0|-?[1-9]\d*|-0)(?:(\.\d*[1-9])0+|\.0+)$`
+  return String.raw`CASE WHEN ${text} LIKE '%.%0' THEN regexp_replace(${text}, '${number}', '\1\2') ELSE ${text} END`
+}
+
+function hashInput(column: Column, laid: LaidColumn | undefined, dialect: Dialect): Column {
+  if (!laid?.isHashedAsText) return column
+  const text = dialect.text(column)
+  const sql = laid.isNumber && dialect.name === "duckdb" ? withoutLastZeros(text) : text
+  return { ...column, type: "text", native: "VARCHAR", sql }
+}
+
 export async function sideOf(
   home: Table,
   columnNamed: (name: string) => Column,
@@ -92,13 +107,7 @@ export async function sideOf(
   const { engine } = table
   const { hash } = hashingOf(table)
 
-  const asText = (column: Column): Column => ({
-    ...column,
-    type: "text",
-    native: "VARCHAR",
-    sql: engine.dialect.text(column),
-  })
-  const inputs = table.columns.map((column, index) => (laid[index]?.isHashedAsText ? asText(column) : column))
+  const inputs = table.columns.map((column, index) => hashInput(column, laid[index], engine.dialect))
   const keyInputs = inputs.slice(0, layout.keys.length)
   const keys = layout.isWholeRow ? [] : table.columns.slice(0, layout.keys.length)
   const bucket = bucketOf(table, keyInputs, keys)
