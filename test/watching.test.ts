@@ -73,6 +73,22 @@ describe("tick", () => {
     expect(box.read("log")).toBe("ran\n")
   })
 
+  test("a reader whose clock is behind starts no slot again, and a clock that was ahead blocks none", async () => {
+    const box = sandbox({ "stopgap.yaml": `jobs: { import: { run: "true", schedule: "0 6 * * *" } }` })
+    const outcomes = await outcomesIn(box)
+    await tickAt(box, "05:59")
+    await tickAt(box, "06:00")
+    await eventually(async () => expect(await outcomes("import")).toEqual(["ok"]))
+    box.at("2026-01-01T05:58Z")
+    await box.stopgap("runs", "import")
+    expect((await tickAt(box, "06:01")).started).toEqual([])
+
+    box.at("2026-01-01T05:59Z")
+    await box.stopgap("tick")
+    box.at("2026-01-01T06:00Z")
+    expect((await box.json("tick")).started).toEqual(["import"])
+  })
+
   test("after eight hours asleep there is one catch-up, one gap, a fresh grace, and then one notice", async () => {
     const { box, told } = await withPhone(`jobs:
       poll: { run: "true", schedule: every 1m, notify: [] }

@@ -20,7 +20,7 @@ export interface Survey extends World {
 /** How everything stands, from the records alone. It reads no dataset and no history. */
 export async function survey(project: Project): Promise<Survey> {
   const { store, configProblem } = project
-  const jobs = await settle(project)
+  const jobs = await settle(project, project.clock())
   await adoptEarlierDatasetNames(project)
   const world: World = {
     plan: withRememberedJobs(withArchives(project.plan), jobs),

@@ -92,7 +92,7 @@ async function awaitStarts(
 }
 
 async function startDue(project: Project): Promise<string[]> {
-  const states = await settle(project)
+  const states = await settle(project, project.clock())
   const { runs, room } = startable(project, states)
   if (runs.length === 0) return []
   const env = outsideRunEnvironment(project)

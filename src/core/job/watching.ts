@@ -9,8 +9,12 @@ function scheduleSignature(job: JobPlan): string {
   return [job.declaredZone, ...job.schedule, ...job.expected, job.oncePer, job.finalAfter].join("|")
 }
 
-/** Whether the state already knows since when the job's present schedule counts. */
-export function isSeen(job: JobPlan, state: JobState | undefined, now: Instant): boolean {
+/** Whether the state already knows since when the job's present schedule counts. Without `now`, any time is believed. */
+export function isSeen(
+  job: JobPlan,
+  state: JobState | undefined,
+  now: Instant = Number.POSITIVE_INFINITY,
+): boolean {
   if (state?.watched?.schedule !== scheduleSignature(job)) return false
   return (
     Math.max(state.watched.since, state.lastSlot ?? 0, lastStartedAt(state) ?? 0) <= now + BELIEVABLE_LEAD
