@@ -260,12 +260,11 @@ test("a failure is told once, and so is its recovery", async () => {
 
 test("a store that cannot be written gives 503, and the server carries on", async () => {
   const { box, request, runs, warnings } = await backup()
-  const database = openSqlite(box.path(".stopgap/stopgap.db"), { busyMs: 10_000 })
-  database.exec("CREATE TRIGGER full BEFORE INSERT ON runs BEGIN SELECT RAISE(ABORT, 'disk is full'); END")
+  const { store } = await box.open()
+  await store.run("CREATE TRIGGER full BEFORE INSERT ON runs BEGIN SELECT RAISE(ABORT, 'disk is full'); END")
   expect(await request(PING)).toMatchObject({ status: 503, headers: { "retry-after": "10" } })
   expect((await request(PING)).status).toBe(503)
-  database.exec("DROP TRIGGER full")
-  database.close()
+  await store.run("DROP TRIGGER full")
   expect((await request(PING)).status).toBe(200)
   expect(await runs("backup")).toHaveLength(1)
   expect(warnings).toEqual([expect.stringContaining("disk is full")])
@@ -274,14 +273,13 @@ test("a store that cannot be written gives 503, and the server carries on", asyn
 test("an audit that is cut off after its commit, and done again, leaves one run", async () => {
   const { box, request, runs } = await backup("produces: [dump]", "datasets: { dump: { file: dump.csv } }")
   box.write("dump.csv", "id\n1\n")
-  const database = openSqlite(box.path(".stopgap/stopgap.db"), { busyMs: 10_000 })
-  database.exec(`CREATE TRIGGER cut BEFORE DELETE ON documents WHEN old.kind = 'ping-audit'
+  const { store } = await box.open()
+  await store.run(`CREATE TRIGGER cut BEFORE DELETE ON documents WHEN old.kind = 'ping-audit'
     BEGIN SELECT RAISE(ABORT, 'cut off'); END`)
   await request(`${PING}/start`)
   await request(PING)
   expect((await box.stopgap("tick")).stderr).toContain("cut off")
-  database.exec("DROP TRIGGER cut")
-  database.close()
+  await store.run("DROP TRIGGER cut")
   await box.stopgap("tick")
   expect(await runs("backup")).toMatchObject([{ outcome: "ok" }])
 })
@@ -299,9 +297,9 @@ test("a ping's datasets are audited by the machine that they are on", async () =
 
 test("while the store is busy, pings past the queue's limit get 503, and the server recovers", async () => {
   const { box, url, request } = await backup()
-  const database = openSqlite(box.path(".stopgap/stopgap.db"), { busyMs: 10_000 })
+  const database = openSqlite(box.path(".stopgap/stopgap.db"), { busyMs: 0 })
   await request(PING)
-  database.exec("BEGIN IMMEDIATE")
+  await eventually(() => database.exec("BEGIN IMMEDIATE"))
   const crowd = connect(Number(new URL(url).port), "127.0.0.1").resume()
   onTestFinished(() => void crowd.destroy())
   crowd.write(`GET ${PING} HTTP/1.1\r\nHost: localhost\r\n\r\n`.repeat(MOST_WAITING_PINGS))

@@ -53,7 +53,7 @@ export function attendanceOf(world: World, job: JobPlan, now: Instant): Attendan
   return attendance(job, record, now)
 }
 
-export function jobFindings(world: World, job: JobPlan, now: Instant): Finding[] {
+function jobFindings(world: World, job: JobPlan, now: Instant): Finding[] {
   if (isRetired(world.plan, "job", job.name)) return []
   const state = world.jobs.get(job.name) ?? {}
   return about("job", job.name, [

@@ -27,7 +27,7 @@ export interface HttpReply<Body> {
 }
 
 /** A request that got no whole reply. Its message names the host, and never the rest of the URL. */
-export class HttpError extends StopgapError {}
+class HttpError extends StopgapError {}
 
 /** Node gives up on each of a host's addresses but the last after 250 ms, which a distant server cannot meet. */
 export const PATIENT_CONNECTING = { autoSelectFamilyAttemptTimeout: 2500 } as const
