@@ -5,7 +5,7 @@ import { type BuildOptions, build, type Plugin } from "esbuild"
 import { QUICK_COMMANDS } from "../src/cli/asked.ts"
 
 /** Libraries on some command's start-up path. Every other dependency loads from node_modules when it is needed. */
-const BUNDLED = ["@photostructure/sqlite", "commander", "fastest-levenshtein", "js-yaml", "yaml", "zod"]
+const BUNDLED = ["@photostructure/sqlite", "commander", "fastest-levenshtein", "js-yaml", "pg", "yaml", "zod"]
 
 /** What the quick commands seldom import. When one does, the launcher gets it from the whole bundle. */
 const SELDOM_IMPORTED = new RegExp(
@@ -54,7 +54,8 @@ export async function buildCommandLine(shared: BuildOptions): Promise<void> {
   const options: BuildOptions = {
     ...shared,
     format: "cjs",
-    external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+    // pg can use pg-native where that is installed, and must not insist on it.
+    external: [...Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)), "pg-native"],
     minifySyntax: true,
     minifyWhitespace: true,
     supported: { "dynamic-import": false },
