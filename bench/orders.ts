@@ -12,7 +12,7 @@ export interface Counting {
   readonly time: string
 }
 
-export const STANDARD: Counting = {
+const STANDARD: Counting = {
   numbers: (rows) => `generate_series(1, ${rows}) AS numbers (seq)`,
   time: "TIMESTAMP '2026-01-01' + seq * INTERVAL '1 second'",
 }
